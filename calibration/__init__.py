@@ -1,0 +1,1 @@
+"""Where the board is: rings, lines, the camera, profiles and printable targets."""

@@ -1,0 +1,23 @@
+"""A board as one picture shows it."""
+
+from dataclasses import dataclass, field
+
+from calibration.camera import Camera
+from calibration.layout import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """The camera, the print and how well they are known. All lengths are in house radii."""
+
+    camera: Camera
+    ring_radii: tuple[float, ...]  # edges between bands, ascending; the last is 1
+    band_bgr: tuple[tuple[int, int, int], ...]  # inside each edge, then outside the house
+    # The camera moved by one standard deviation along each independent direction of its error.
+    camera_errors: tuple[Camera, ...] = ()
+    # What a flat, round house leaves unexplained: the error that this adds to one piece's distance.
+    warp_sd: float = 0.0
+    blur_px: float = 0.7  # standard deviation of the blur across a ring's edge
+    seen_share: float = 1.0  # of the ring edges in the picture, the share that was not covered
+    flags: tuple[str, ...] = ()  # "not_flat", "out_of_round"
+    layout: Layout = field(default_factory=Layout)

@@ -1,0 +1,52 @@
+"""The marks that decide whether a piece is in play. All lengths are in house radii."""
+
+import math
+from dataclasses import dataclass
+
+from calibration.arrays import Point
+
+
+@dataclass(frozen=True)
+class Line:
+    """A straight line or edge of the board."""
+
+    normal: Point  # unit vector, pointing away from the button
+    offset: float  # from the button to the line's nearer edge
+    width: float = 0.0
+    sd: float = 0.0  # of the offset
+
+    def clearance(self, point: Point) -> float:
+        """From the point to the nearer edge; negative once past it."""
+        return self.offset - point[0] * self.normal[0] - point[1] * self.normal[1]
+
+
+@dataclass(frozen=True)
+class Area:
+    """A corner starting area: a convex polygon along the marking's edge that faces the house.
+
+    It reaches well past the board's own edges, so that only the marking limits the depth.
+    """
+
+    outline: tuple[Point, ...]
+    sd: float = 0.0
+
+    def depth(self, point: Point) -> float:
+        """How far inside the area the point lies; negative outside."""
+        sides = list(zip(self.outline, self.outline[1:] + self.outline[:1], strict=True))
+        turn = math.copysign(1, sum(ax * by - ay * bx for (ax, ay), (bx, by) in sides))
+        return min(
+            turn * ((bx - ax) * (point[1] - ay) - (by - ay) * (point[0] - ax)) / math.hypot(bx - ax, by - ay)
+            for (ax, ay), (bx, by) in sides
+        )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Only what was seen: a line that is out of the picture is absent, and removes nothing."""
+
+    back: Line | None = None
+    hog: Line | None = None
+    sides: tuple[Line, ...] = ()
+    edges: tuple[Line, ...] = ()  # of a coin board; a round one has many
+    corners: tuple[Area, ...] = ()
+    down_sheet: Point | None = None  # unit vector from the hog line toward the back line

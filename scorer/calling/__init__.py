@@ -1,0 +1,1 @@
+"""From a position to a call that says how sure it is."""

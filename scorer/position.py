@@ -1,0 +1,60 @@
+"""What lies on the board. All lengths are in house radii, and pixels are those of `Picture.bgr`."""
+
+import math
+from dataclasses import dataclass
+
+from calibration.arrays import Point
+from calibration.board import Board
+from scorer.rules.ruleset import Colour
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The solid that all pieces of a set share: a cylinder with rounded shoulders."""
+
+    radius: float
+    height: float
+    roundness: float = 0.0  # 0 for square shoulders, 1 for a side that is one curve
+    cap: float = 1.0  # the coloured top's radius, as a share of the piece's; under 1 on a grey stone
+    radius_sd: float = 0.0
+
+
+@dataclass(frozen=True)
+class Piece:
+    colour: Colour
+    at: Point  # the middle of its footprint
+    sd: float  # its own error, in each direction
+    # How far it moves with one standard deviation of each error that all pieces share; empty for none.
+    shared: tuple[Point, ...] = ()
+    # "doubtful" (may be no piece), "colour_unclear", "leaning", "cut_off", "by_player"; and
+    # "played" for a coin that is known to have been spun, so that a corner area does not excuse it.
+    flags: tuple[str, ...] = ()
+
+    @property
+    def distance(self) -> float:
+        return math.hypot(*self.at)
+
+
+@dataclass(frozen=True)
+class Obstruction:
+    """Something that is neither print nor piece, and is large enough to be or hide a piece."""
+
+    kind: str  # "hand" or "object"
+    nearest: float  # the least distance from the button at which it could hide a piece's centre
+    outline: tuple[Point, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Position:
+    board: Board
+    shape: Shape
+    teams: tuple[Colour, ...]  # as given, or as many as were seen
+    pieces: tuple[Piece, ...]  # in play or not
+    obstructions: tuple[Obstruction, ...] = ()
+    # The players' word, as indexes into `pieces`: (closer, farther), (piece, touches the house),
+    # and (piece, is in play).
+    ruled_closer: tuple[tuple[int, int], ...] = ()
+    ruled_in_house: tuple[tuple[int, bool], ...] = ()
+    ruled_in_play: tuple[tuple[int, bool], ...] = ()
+    # False where frames before this one show that nothing lies out of the picture.
+    may_lie_out_of_view: bool = True

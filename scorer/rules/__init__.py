@@ -1,0 +1,1 @@
+"""The rulebooks as data and pure functions. Nothing here sees a pixel."""

@@ -1,0 +1,1 @@
+"""From a picture to a position: finding and measuring the pieces."""

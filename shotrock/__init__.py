@@ -1,0 +1,1 @@
+"""A camera scorer for Coin Curling and Table Curling."""

@@ -1,0 +1,1 @@
+"""The Flask app: routes, the event stream and the pages."""
