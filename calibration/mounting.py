@@ -1,0 +1,102 @@
+"""A board as set-up left it, in a form that a profile can store.
+
+It holds the print, by which the board is recognised, and the camera and lines, from which it is refitted.
+"""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from calibration.board import Board
+from calibration.camera import Camera, Lens
+from calibration.layout import Area, Layout, Line
+
+Positive = Annotated[float, Field(gt=0)]
+Byte = Annotated[int, Field(ge=0, le=255)]
+Pair = tuple[float, float]
+Triple = tuple[float, float, float]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, from_attributes=True)
+
+
+class StoredLine(_Stored):
+    normal: Pair
+    offset: float
+    width: float = 0.0
+    sd: float = 0.0
+
+    def line(self) -> Line:
+        return Line(self.normal, self.offset, self.width, self.sd)
+
+
+class StoredArea(_Stored):
+    outline: tuple[Pair, ...] = Field(min_length=3)
+    sd: float = 0.0
+
+
+class StoredLayout(_Stored):
+    back: StoredLine | None = None
+    hog: StoredLine | None = None
+    sides: tuple[StoredLine, ...] = ()
+    edges: tuple[StoredLine, ...] = ()
+    corners: tuple[StoredArea, ...] = ()
+    down_sheet: Pair | None = None
+
+    def layout(self) -> Layout:
+        return Layout(
+            back=self.back.line() if self.back else None,
+            hog=self.hog.line() if self.hog else None,
+            sides=tuple(side.line() for side in self.sides),
+            edges=tuple(edge.line() for edge in self.edges),
+            corners=tuple(Area(corner.outline, corner.sd) for corner in self.corners),
+            down_sheet=self.down_sheet,
+        )
+
+
+class Mounting(_Stored):
+    """Lengths are in house radii, as in `Board`."""
+
+    ring_radii: tuple[Positive, ...] = Field(min_length=1)
+    band_bgr: tuple[tuple[Byte, Byte, Byte], ...]
+    size_px: tuple[Annotated[int, Field(gt=0)], Annotated[int, Field(gt=0)]]
+    focal_px: Positive
+    principal_px: Pair
+    k1: float = 0.0
+    k2: float = 0.0
+    camera_from_board: tuple[Triple, Triple, Triple]
+    position: Triple
+    layout: StoredLayout = StoredLayout()
+    tapped: bool = False  # a player corrected the house or its lines
+
+    @model_validator(mode="after")
+    def _is_a_camera_over_a_board(self) -> Self:
+        rotation = np.array(self.camera_from_board)
+        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or self.position[2] <= 0:
+            raise ValueError("does not describe a camera above a board; run set-up again")
+        return self
+
+    @classmethod
+    def of(cls, board: Board, *, tapped: bool = False) -> Self:
+        lens = board.camera.lens
+        return cls(
+            ring_radii=board.ring_radii,
+            band_bgr=board.band_bgr,
+            size_px=lens.size_px,
+            focal_px=lens.focal_px,
+            principal_px=lens.principal_px,
+            k1=lens.k1,
+            k2=lens.k2,
+            camera_from_board=board.camera.camera_from_board.tolist(),
+            position=board.camera.position.tolist(),
+            layout=StoredLayout.model_validate(board.layout),
+            tapped=tapped,
+        )
+
+    def board(self) -> Board:
+        """A start for `refit_board`. It carries no error estimates, so nothing is measured on it as it is."""
+        lens = Lens(self.size_px, self.focal_px, self.principal_px, self.k1, self.k2)
+        camera = Camera(lens, np.array(self.camera_from_board), np.array(self.position))
+        return Board(camera, self.ring_radii, self.band_bgr, layout=self.layout.layout())
