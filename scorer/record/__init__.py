@@ -1,0 +1,1 @@
+"""The record of games: the event log, kept pictures, export and import."""

@@ -1,0 +1,163 @@
+"""Everything that can happen in a game. Ends and shots count from 1.
+
+These are stored under their `event` names, so a field may be added, with a default, but never renamed.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from scorer.rules.ruleset import Colour
+from scorer.rules.terms import Terms
+
+Source = Literal["player", "camera"]
+EndState = Literal["final", "provisional"]
+Answer = Literal["dismissed", "done", "leave", "put_back"]
+
+FOULS = ("late_sweep", "missed_sweep", "interference")  # Coin Curling's, which players call
+REMOVED = "removed"  # a stone taken out of play on the players' word
+
+
+@dataclass(frozen=True)
+class Started:
+    terms: Terms
+    by: Source = "player"
+    event: Literal["started"] = "started"
+
+
+@dataclass(frozen=True)
+class Renamed:
+    names: tuple[str, str]
+    by: Source = "player"
+    event: Literal["renamed"] = "renamed"
+
+
+@dataclass(frozen=True)
+class DrawWon:
+    """The opening draw's winner, who then chooses the starting team."""
+
+    team: Colour
+    by: Source = "player"
+    event: Literal["draw_won"] = "draw_won"
+
+
+@dataclass(frozen=True)
+class StarterNamed:
+    """Who was chosen, or seen, to start an end. It outranks who should have."""
+
+    end: int
+    team: Colour
+    by: Source = "player"
+    event: Literal["starter_named"] = "starter_named"
+
+
+@dataclass(frozen=True)
+class ShotPlayed:
+    end: int
+    team: Colour
+    at_s: float | None = None  # on the frames' own clock
+    by: Source = "camera"
+    event: Literal["shot_played"] = "shot_played"
+
+
+@dataclass(frozen=True)
+class ShotsCorrected:
+    """How many shots the end has really had: the last are dropped, or more are added in turn."""
+
+    end: int
+    shots: int
+    by: Source = "player"
+    event: Literal["shots_corrected"] = "shots_corrected"
+
+
+@dataclass(frozen=True)
+class CallMade:
+    """The referee's advice, a foul, or a stone removed."""
+
+    end: int
+    kind: str
+    team: Colour | None = None  # whose piece, or whose foul
+    shot: int | None = None
+    message: str = ""
+    answer: Answer | None = None  # where it is known at once
+    by: Source = "camera"
+    event: Literal["call_made"] = "call_made"
+
+
+@dataclass(frozen=True)
+class CallAnswered:
+    call: int  # `Ruling.id`
+    answer: Answer
+    by: Source = "player"
+    event: Literal["call_answered"] = "call_answered"
+
+
+@dataclass(frozen=True)
+class EndScored:
+    end: int
+    team: Colour | None  # None: a blank end, or a provisional one with no reading
+    points: int
+    state: EndState = "final"
+    reason: str | None = None  # why it is provisional, as a fixed word
+    message: str = ""  # and as a sentence
+    picture: str | None = None  # from `Table.pictures.keep`
+    by: Source = "player"
+    event: Literal["end_scored"] = "end_scored"
+
+
+@dataclass(frozen=True)
+class EndCorrected:
+    """Changes an end's score, and settles it if it was provisional."""
+
+    end: int
+    team: Colour | None
+    points: int
+    by: Source = "player"
+    event: Literal["end_corrected"] = "end_corrected"
+
+
+@dataclass(frozen=True)
+class EndReplayed:
+    """Forgets the shots and calls of the end in play."""
+
+    end: int
+    by: Source = "player"
+    event: Literal["end_replayed"] = "end_replayed"
+
+
+@dataclass(frozen=True)
+class Conceded:
+    team: Colour  # the one that gives up
+    by: Source = "player"
+    event: Literal["conceded"] = "conceded"
+
+
+@dataclass(frozen=True)
+class Undone:
+    """Takes back the last step that still stands."""
+
+    by: Source = "player"
+    event: Literal["undone"] = "undone"
+
+
+Event: TypeAlias = (
+    Started
+    | Renamed
+    | DrawWon
+    | StarterNamed
+    | ShotPlayed
+    | ShotsCorrected
+    | CallMade
+    | CallAnswered
+    | EndScored
+    | EndCorrected
+    | EndReplayed
+    | Conceded
+    | Undone
+)
+
+
+def is_step(event: Event) -> bool:
+    """Whether Undo stops here: at all that people do, and at every score, but not at what a camera notes."""
+    if isinstance(event, Started | Undone):
+        return False
+    return event.by == "player" or isinstance(event, EndScored | EndCorrected)

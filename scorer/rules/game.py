@@ -1,0 +1,160 @@
+"""A game as it stands. Totals, hammer, turn and result are derived each time, and never stored."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scorer.rules.events import REMOVED, Answer, EndState, Event, Source
+from scorer.rules.ruleset import Colour
+from scorer.rules.terms import Terms
+
+Result = Literal["won", "conceded", "drawn"]
+
+
+@dataclass(frozen=True)
+class Shot:
+    team: Colour
+    at_s: float | None = None
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A call, with the players' answer to it."""
+
+    id: int  # the revision that made it
+    end: int
+    kind: str
+    team: Colour | None
+    shot: int | None
+    message: str
+    by: Source
+    answer: Answer | None = None
+
+
+@dataclass(frozen=True)
+class Play:
+    """What has happened within one end."""
+
+    first: Colour | None = None
+    first_by: Source | None = None  # None where `first` follows from the rules
+    shots: tuple[Shot, ...] = ()
+    calls: tuple[Ruling, ...] = ()
+    replays: int = 0
+
+    def played(self, team: Colour) -> int:
+        return sum(shot.team == team for shot in self.shots)
+
+    def due(self, terms: Terms) -> Colour | None:
+        """Teams alternate, so after a shot out of turn the team that is behind plays."""
+        first = self.first or (self.shots[0].team if self.shots else None)
+        if first is None:
+            return None
+        return terms.other(first) if self.played(first) > self.played(terms.other(first)) else first
+
+
+@dataclass(frozen=True)
+class End:
+    number: int
+    team: Colour | None
+    points: int
+    state: EndState
+    by: Source
+    play: Play
+    reason: str | None = None
+    message: str = ""
+    picture: str | None = None
+
+    @property
+    def first(self) -> Colour | None:
+        return self.play.first
+
+
+@dataclass(frozen=True)
+class Game:
+    id: str
+    revision: int  # how many events it has
+    terms: Terms
+    ends: tuple[End, ...] = ()
+    play: Play = Play()  # the end in play
+    # Extra ends that a correction made needless. They return if the game is level again.
+    set_aside: tuple[End, ...] = ()
+    draw_winner: Colour | None = None
+    conceded_by: Colour | None = None
+    last_step: Event | None = None  # what Undo would take back
+    started_at: str = ""  # ISO 8601, in UTC
+
+    @property
+    def totals(self) -> dict[Colour, int]:
+        return {team: sum(end.points for end in self.ends if end.team == team) for team in self.terms.colours}
+
+    @property
+    def leader(self) -> Colour | None:
+        (one, one_total), (other, other_total) = self.totals.items()
+        return None if one_total == other_total else one if one_total > other_total else other
+
+    @property
+    def played_out(self) -> bool:
+        """All the ends have been played, extra ends included."""
+        enough = len(self.ends) >= self.terms.ends
+        return enough and (self.leader is not None or self.terms.options.draw_allowed)
+
+    @property
+    def next_end(self) -> int | None:
+        """The number of the end in play, or None when play is over."""
+        return None if self.played_out or self.conceded_by else len(self.ends) + 1
+
+    @property
+    def first(self) -> Colour | None:
+        return self.play.first
+
+    @property
+    def hammer(self) -> Colour | None:
+        return self.first and self.terms.other(self.first)
+
+    @property
+    def in_opening_draw(self) -> bool:
+        """The draw is still to be played, or its winner has yet to choose."""
+        return self.terms.options.opening_draw and self.first is None and self.next_end == 1
+
+    @property
+    def pieces_left(self) -> dict[Colour, int]:
+        return {team: max(0, self.terms.pieces - self.play.played(team)) for team in self.terms.colours}
+
+    @property
+    def turn(self) -> Colour | None:
+        """Who plays next; None when every piece has been played."""
+        return self.play.due(self.terms) if self.next_end and any(self.pieces_left.values()) else None
+
+    @property
+    def unsettled(self) -> tuple[End, ...]:
+        return tuple(end for end in self.ends if end.state == "provisional")
+
+    @property
+    def calls(self) -> tuple[Ruling, ...]:
+        """Every call of the game, in order of time."""
+        return tuple(call for play in (*(end.play for end in self.ends), self.play) for call in play.calls)
+
+    @property
+    def result(self) -> Result | None:
+        if self.played_out and not self.unsettled:
+            return "won" if self.leader else "drawn"
+        return "conceded" if self.conceded_by else None
+
+    @property
+    def finished(self) -> bool:
+        return self.result is not None
+
+    @property
+    def winner(self) -> Colour | None:
+        if self.result == "conceded" and self.conceded_by:
+            return self.terms.other(self.conceded_by)
+        return self.leader if self.result == "won" else None
+
+    @property
+    def out_of_reach(self) -> Colour | None:
+        """The team that could not draw level even if all its remaining pieces counted."""
+        if self.next_end is None or self.leader is None or self.unsettled:
+            return None
+        behind = self.terms.other(self.leader)
+        removed = sum(call.kind == REMOVED and call.team == behind for call in self.play.calls)
+        best = (self.terms.ends - len(self.ends)) * self.terms.pieces - min(removed, self.terms.pieces)
+        return behind if self.totals[behind] + best < self.totals[self.leader] else None
