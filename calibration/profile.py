@@ -1,0 +1,164 @@
+"""Board profiles: what is known about one table, as a TOML file that people may edit."""
+
+import os
+import re
+import tempfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from calibration.camera import Lens
+from calibration.lengths import parse_mm
+from calibration.mounting import Mounting
+from calibration.profile_text import ProfileError, ProfileText
+
+__all__ = ["Profile", "ProfileError", "StoredLens", "load_last_good", "load_profile", "save_profile"]
+
+VERSION = 1
+MOST_PIECES = 16  # a side
+
+Millimetres = Annotated[float, BeforeValidator(parse_mm)]
+Pixels = Annotated[int, Field(gt=0)]
+# The words that `game` and `teams` may hold. This package knows no games, so the caller names them.
+Words = Mapping[str, Collection[str]]
+
+
+class StoredLens(BaseModel):
+    """A calibrated lens, and how well it fitted."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    size_px: tuple[Pixels, Pixels]
+    focal_px: float = Field(gt=0)
+    principal_px: tuple[float, float]
+    k1: float = Field(0.0, ge=-2, le=2)
+    k2: float = Field(0.0, ge=-10, le=10)
+    rms_px: float | None = Field(None, ge=0)
+
+    @classmethod
+    def of(cls, lens: Lens, rms_px: float | None = None) -> Self:
+        return cls(**vars(lens), rms_px=rms_px)
+
+    def lens(self) -> Lens:
+        return Lens(self.size_px, self.focal_px, self.principal_px, self.k1, self.k2)
+
+
+class Profile(BaseModel):
+    """Everything is optional: what is absent comes from the flags, the game or the picture."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: str | None = Field(None, max_length=200)
+    game: str | None = None
+    teams: tuple[str, str] | None = None
+    pieces: int | None = Field(None, ge=1, le=MOST_PIECES)
+    house_mm: Millimetres | None = None
+    piece_mm: Millimetres | None = None
+    piece_height_mm: Millimetres | None = None
+    lens: StoredLens | None = None
+    mounting: Mounting | None = None
+
+    @field_validator("game")
+    @classmethod
+    def _is_a_game(cls, game: str | None, info: ValidationInfo) -> str | None:
+        return None if game is None else _known_word(game, info)
+
+    @field_validator("teams", mode="before")
+    @classmethod
+    def _are_two_teams(cls, teams: Any, info: ValidationInfo) -> Any:
+        if teams is None:
+            return None
+        listed = re.findall(r"[^\s,;]+", teams) if isinstance(teams, str) else teams
+        if not isinstance(listed, list | tuple) or len(listed) != 2:
+            raise ValueError('must be two colours, such as ["red", "blue"]')
+        first, second = (_known_word(str(team), info) for team in listed)
+        if first == second:
+            raise ValueError("must be two different colours")
+        return first, second
+
+    @field_validator("pieces", mode="before")
+    @classmethod
+    def _is_a_count(cls, pieces: Any) -> Any:
+        if isinstance(pieces, bool):
+            raise ValueError("must be a whole number")
+        return pieces
+
+
+def _known_word(text: str, info: ValidationInfo) -> str:
+    word, known = text.strip().lower(), (info.context or {}).get(info.field_name)
+    if known is not None and word not in known:
+        raise ValueError(f"cannot be {text!r}; choose from {', '.join(known)}")
+    return word
+
+
+def load_profile(path: str | os.PathLike[str], words: Words | None = None) -> Profile:
+    """Read a profile, or raise `ProfileError` with the line of the first mistake."""
+    text = ProfileText.read(Path(path))
+    values = text.values()
+    version = values.pop("version", VERSION)
+    if not re.fullmatch(r"[1-9]\d{0,8}(\.0)?", str(version)):
+        raise text.mistake(("version",), f"must be {VERSION}")
+    if float(version) > VERSION:
+        raise text.mistake(("version",), f"{version} is from a newer shotrock; upgrade to read this profile")
+    try:
+        return Profile.model_validate(values, context=words)
+    except ValidationError as faults:
+        raise text.explain(faults, [*Profile.model_fields, *StoredLens.model_fields, "version"]) from None
+
+
+def load_last_good(path: Path, words: Words | None = None) -> tuple[Profile, ProfileError | None]:
+    """The profile or, if it is spoilt, the copy from its last save together with what spoilt it."""
+    try:
+        return load_profile(path, words), None
+    except ProfileError as fault:
+        if not path.exists():
+            raise  # deleted on purpose
+        try:
+            return load_profile(spare_copy(path), words), fault
+        except ProfileError:
+            raise fault from None
+
+
+def save_profile(path: Path, profile: Profile) -> None:
+    """Write the profile and its spare copy, each all or nothing. A person's comments stay."""
+    values = {"version": VERSION, **profile.model_dump(mode="json", exclude_none=True)}
+    try:
+        text = ProfileText.read(path).updated(values)
+    except ProfileError:
+        text = ProfileText(path, "").updated(values)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for target in (path, spare_copy(path)):
+        _replace(target.resolve(), text.encode())
+
+
+def spare_copy(path: Path) -> Path:
+    return path.with_name(path.name + ".bak")
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """After a power cut the file holds either its old content or the new."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        draft = Path(folder, "draft")
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    if os.name == "posix":
+        directory = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(directory)
+        finally:
+            os.close(directory)
