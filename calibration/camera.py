@@ -5,6 +5,7 @@ Image frame: pixels, with (0, 0) at the centre of the top-left pixel and v point
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,13 +43,22 @@ class Lens:
         rays: Floats = bent * scale
         return rays
 
+    def resized(self, size_px: tuple[int, int]) -> "Lens | None":
+        """The same lens for the whole picture at another size; None if the shape differs."""
+        scale = size_px[0] / self.size_px[0]
+        if abs(self.size_px[1] * scale - size_px[1]) > 0.01 * size_px[1]:
+            return None
+        u, v = ((value + 0.5) * scale - 0.5 for value in self.principal_px)
+        return Lens(size_px, self.focal_px * scale, (u, v), self.k1, self.k2)
+
 
 @dataclass(frozen=True, eq=False)
 class Camera:
     """A lens at a place above the board."""
 
     lens: Lens
-    camera_from_board: Floats  # (3, 3) rotation
+    # (3, 3): a rotation, times the slight stretch that makes the rings of an imperfect print round
+    camera_from_board: Floats
     position: Floats  # (3,) in the board frame
 
     def to_image(self, points: ArrayLike, height: ArrayLike = 0.0) -> Floats:
@@ -60,10 +70,15 @@ class Camera:
 
     def to_board(self, pixels: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """Where the rays through (..., 2) pixels meet the plane at `height` above the board."""
-        rays = self.lens.rays_from_pixels(pixels) @ self.camera_from_board[:2] + self.camera_from_board[2]
+        back = self.board_from_camera.T
+        rays = self.lens.rays_from_pixels(pixels) @ back[:2] + back[2]
         drop = np.asarray(height, dtype=float)[..., None] - self.position[2]
         points: Floats = self.position[:2] + rays[..., :2] * drop / np.minimum(rays[..., 2:], -1e-6)
         return points
+
+    @cached_property
+    def board_from_camera(self) -> Floats:
+        return np.linalg.inv(self.camera_from_board)
 
     @property
     def button_px(self) -> Point:
