@@ -140,7 +140,8 @@ class EventLog:
         except (OSError, sqlite3.OperationalError) as error:
             cause = getattr(error, "strerror", None) or error
             raise RecordError(
-                f"{self._path} cannot be used ({cause}): check that its folder is writable and the disk has room."
+                f"{self._path} cannot be used ({cause}): check that its folder is writable and that the "
+                "disk has room."
             ) from error
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self.damaged() from error
@@ -165,7 +166,8 @@ def _claim(folder: Path) -> sqlite3.Connection:
 def _schema() -> str:
     tables = (f"CREATE TABLE {name} ({columns});" for name, columns in _TABLES.items())
     guards = (
-        f"CREATE TRIGGER {name}_no_{verb} BEFORE {verb} ON {name} BEGIN SELECT RAISE(ABORT, 'append-only'); END;"
+        f"CREATE TRIGGER {name}_no_{verb} BEFORE {verb} ON {name} "
+        "BEGIN SELECT RAISE(ABORT, 'append-only'); END;"
         for name in _TABLES
         for verb in ("update", "delete")
     )

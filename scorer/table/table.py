@@ -103,10 +103,11 @@ class Table:
 
     # Commands
 
-    def start(self, terms: Terms) -> Game:
-        """Start a game and show it. An unfinished one stays resumable."""
+    def start(self, terms: Terms, *, if_revision: int | None = None) -> Game:
+        """Start a game and show it. `if_revision` is about the game it replaces, which stays resumable."""
         check_terms(terms)
         with self._changed:
+            _check_revision(self._snapshot.game, if_revision)
             game_id = secrets.token_hex(6)
             self._log.append([(game_id, 0, [Entry(self.clock.now(), Started(terms))])], show=game_id)
             game = self.game(game_id)
@@ -120,8 +121,7 @@ class Table:
             is_shown = self._snapshot.game is not None and self._snapshot.game.id == game_id
             if not is_shown and any(event.by == "camera" for event in events):
                 raise Conflict("That game is no longer on the table.")
-            if if_revision not in (None, stored.game.revision):
-                raise Conflict("The game has just changed on another screen; look again before you go on.")
+            _check_revision(stored.game, if_revision)
             after = stored
             for event in events:
                 check(after.game, event)
@@ -132,10 +132,11 @@ class Table:
                 self._announce(replace(self._snapshot, game=after.game))
             return after.game
 
-    def show(self, game_id: str | None) -> None:
+    def show(self, game_id: str | None, *, if_revision: int | None = None) -> None:
         """Resume a stored game or, with None, put the game away and practise."""
         with self._changed:
             game = self.game(game_id) if game_id else None
+            _check_revision(game or self._snapshot.game, if_revision)
             self._log.show(game_id)
             self._announce(replace(self._snapshot, game=game))
 
@@ -196,6 +197,11 @@ class Table:
             return _Stored(game_id, entries)
         except (ValueError, LookupError) as error:
             raise self._log.damaged() from error
+
+
+def _check_revision(game: Game | None, if_revision: int | None) -> None:
+    if if_revision not in (None, game.revision if game else 0):
+        raise Conflict("The game has just changed; look again before you go on.")
 
 
 class _Stored:

@@ -1,0 +1,70 @@
+"""A game in plain sentences, for the page and the voice."""
+
+from scorer.rules import events as e
+from scorer.rules.game import Game, Ruling
+
+
+def end_sentence(game: Game) -> str:
+    """The last end, the score, and what follows from it."""
+    if not game.ends:
+        return standing(game)
+    end = game.ends[-1]
+    if end.state == "provisional":
+        return f"End {end.number} needs a look."
+    scored = f"{game.terms.label(end.team)} scores {end.points}." if end.team else "Blank end."
+    if game.next_end is None:
+        return f"{scored} {standing(game)}"
+    high, low = sorted(game.totals.values(), reverse=True)
+    score = f"{game.terms.label(game.leader)} leads {high} to {low}." if game.leader else f"Level at {high}."
+    return f"{scored} {score}" + (f" {game.terms.label(game.first)} starts." if game.first else "")
+
+
+def standing(game: Game) -> str:
+    """The result, or what the game is waiting for."""
+    label = game.terms.label
+    high, low = sorted(game.totals.values(), reverse=True)
+    if game.result == "drawn":
+        return f"A draw, {high} all."
+    if game.winner:
+        if game.result == "conceded":
+            return f"{label(game.winner)} wins: {label(game.terms.other(game.winner))} conceded."
+        return f"{label(game.winner)} wins, {high} to {low}."
+    if game.next_end is None:
+        return f"Settle end {game.unsettled[0].number} to finish the game."
+    if game.in_opening_draw:
+        if game.draw_winner:
+            return f"{label(game.draw_winner)} won the draw, and chooses who starts."
+        return "Opening draw: each team plays one stone."
+    if game.out_of_reach:
+        return f"{label(game.out_of_reach)} can no longer catch up."
+    return f"{label(game.first)} starts." if game.first else "Who starts?"
+
+
+def call_sentence(game: Game, call: Ruling) -> str:
+    if call.message:
+        return call.message
+    kind = call.kind.replace("_", " ").capitalize()
+    if call.team is None:
+        return f"{kind}."
+    team = game.terms.label(call.team)
+    return f"A stone of {team} is removed." if call.kind == e.REMOVED else f"{kind} by {team}."
+
+
+def step_phrase(step: e.Event) -> str:
+    """Completes "Undo ..."."""
+    match step:
+        case e.EndScored(end):
+            return f"end {end}"
+        case e.EndCorrected(end):
+            return f"change to end {end}"
+        case e.CallMade(_, kind):
+            return "removal" if kind == e.REMOVED else "foul" if kind in e.FOULS else "call"
+    phrases = {
+        "renamed": "new names",
+        "draw_won": "draw",
+        "starter_named": "starter",
+        "call_answered": "answer",
+        "end_replayed": "replay",
+        "conceded": "concession",
+    }
+    return phrases.get(step.event, "shot count")

@@ -1,0 +1,155 @@
+"""The routes that play, list, export and import games."""
+
+from flask import Blueprint, Response, abort, request
+
+from scorer.record.exchange import export_csv, export_json, read_export
+from scorer.record.shapes import Json, game_json, summary_json
+from scorer.rules import events as e
+from web import bodies
+from web.guard import joined_only
+from web.site import API, current_table, read_body
+
+blueprint = Blueprint("games", __name__, url_prefix=API)
+
+PAGE_LENGTH = 20
+LONGEST_PAGE = 100
+IMPORT_BYTES = 50_000_000  # about 2,000 filmed games
+
+
+@blueprint.post("/games")
+def start() -> tuple[Json, int, dict[str, str]]:
+    body = read_body(bodies.NewGame)
+    game = current_table().start(body.terms(), if_revision=body.if_revision)
+    return game_json(game), 201, {"Location": f"{API}/games/{game.id}"}
+
+
+@blueprint.get("/games")
+def history() -> Json:
+    limit = request.args.get("limit", str(PAGE_LENGTH))
+    if limit not in map(str, range(1, LONGEST_PAGE + 1)):
+        abort(400, f'"limit" is a whole number from 1 to {LONGEST_PAGE}.')
+    games = current_table().history(int(limit) + 1, request.args.get("before"))
+    page = games[: int(limit)]
+    return {"games": [summary_json(game) for game in page], "more": len(games) > len(page)}
+
+
+@blueprint.get("/games/<game_id>")
+def show(game_id: str) -> Json:
+    return game_json(current_table().game(game_id))
+
+
+@blueprint.post("/games/<game_id>/ends")
+def record_end(game_id: str) -> Json:
+    body = read_body(bodies.NewEnd)
+    return _apply(game_id, body, e.EndScored(body.end, body.team, body.points))
+
+
+@blueprint.put("/games/<game_id>/ends/<int:end>")
+def correct_end(game_id: str, end: int) -> Json:
+    body = read_body(bodies.Score)
+    return _apply(game_id, body, e.EndCorrected(end, body.team, body.points))
+
+
+@blueprint.put("/games/<game_id>/ends/<int:end>/first")
+def name_starter(game_id: str, end: int) -> Json:
+    body = read_body(bodies.ForTeam)
+    return _apply(game_id, body, e.StarterNamed(end, body.team))
+
+
+@blueprint.put("/games/<game_id>/ends/<int:end>/shots")
+def correct_shots(game_id: str, end: int) -> Json:
+    body = read_body(bodies.Shots)
+    return _apply(game_id, body, e.ShotsCorrected(end, body.shots))
+
+
+@blueprint.post("/games/<game_id>/ends/<int:end>/replay")
+def replay_end(game_id: str, end: int) -> Json:
+    return _apply(game_id, read_body(bodies.Write), e.EndReplayed(end))
+
+
+@blueprint.post("/games/<game_id>/ends/<int:end>/calls")
+def make_call(game_id: str, end: int) -> Json:
+    body = read_body(bodies.NewCall)
+    return _apply(game_id, body, e.CallMade(end, body.kind, body.team, answer=body.answer, by="player"))
+
+
+@blueprint.put("/games/<game_id>/calls/<int:call>")
+def answer_call(game_id: str, call: int) -> Json:
+    body = read_body(bodies.CallAnswer)
+    return _apply(game_id, body, e.CallAnswered(call, body.answer))
+
+
+@blueprint.post("/games/<game_id>/opening-draw")
+def decide_draw(game_id: str) -> Json:
+    body = read_body(bodies.ForTeam)
+    return _apply(game_id, body, e.DrawWon(body.team))
+
+
+@blueprint.put("/games/<game_id>/names")
+def rename(game_id: str) -> Json:
+    body = read_body(bodies.Names)
+    return _apply(game_id, body, e.Renamed(body.names))
+
+
+@blueprint.post("/games/<game_id>/concede")
+def concede(game_id: str) -> Json:
+    body = read_body(bodies.ForTeam)
+    return _apply(game_id, body, e.Conceded(body.team))
+
+
+@blueprint.post("/games/<game_id>/undo")
+def undo(game_id: str) -> Json:
+    return _apply(game_id, read_body(bodies.Write), e.Undone())
+
+
+@blueprint.post("/games/<game_id>/resume")
+def resume(game_id: str) -> Json:
+    current_table().show(game_id, if_revision=read_body(bodies.Write).if_revision)
+    return show(game_id)
+
+
+@blueprint.post("/practice")
+def practise() -> Json:
+    current_table().show(None, if_revision=read_body(bodies.Write).if_revision)
+    return {}
+
+
+@blueprint.get("/pictures/<name>")
+@joined_only
+def kept_picture(name: str) -> Response:
+    jpeg = current_table().pictures.read(name)
+    if jpeg is None:
+        abort(404, "That picture is no longer kept.")
+    return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+
+
+@blueprint.get("/export.json")
+def export_as_json() -> Response:
+    return _download(export_json(current_table().records()), "application/json", "json")
+
+
+@blueprint.get("/export.csv")
+def export_as_csv() -> Response:
+    return _download(export_csv(game for game, _ in current_table().records()), "text/csv", "csv")
+
+
+@blueprint.post("/import")
+def import_games() -> Json:
+    request.max_content_length = IMPORT_BYTES
+    is_form = request.mimetype == "multipart/form-data"
+    if is_form and "file" not in request.files:
+        abort(400, 'Send the export as the body, or as the form field "file".')
+    games = read_export(request.files["file"].read() if is_form else request.get_data())
+    imported = current_table().adopt(games)
+    return {"imported": imported, "already_here": len(games) - imported}
+
+
+def _apply(game_id: str, body: bodies.Write, event: e.Event) -> Json:
+    return game_json(current_table().apply(game_id, event, if_revision=body.if_revision))
+
+
+def _download(text: str, mimetype: str, suffix: str) -> Response:
+    name = f"shotrock-{current_table().clock.now()[:10]}.{suffix}"
+    return Response(
+        text, mimetype=mimetype, headers={"Content-Disposition": f'attachment; filename="{name}"'}
+    )
