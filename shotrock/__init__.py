@@ -1,1 +1,15 @@
-"""A camera scorer for Coin Curling and Table Curling."""
+"""A camera scorer for Coin Curling and Table Curling.
+
+Only the names in `__all__` are public.
+"""
+
+from shotrock.shadows import refuse_shadows
+
+refuse_shadows()
+
+from scorer.result import Margin, MeasuredPiece, Result
+from scorer.rules.end import EndScore
+from shotrock.api import score_image, score_positions
+
+__all__ = ["EndScore", "Margin", "MeasuredPiece", "Result", "__version__", "score_image", "score_positions"]
+__version__ = "0.1.0"

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from shotrock import __version__
 from shotrock.threads import calm_thread_pools
 
 EXAMPLES = """\
@@ -32,9 +33,7 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        typer.echo(f"shotrock {version('shotrock')}")
+        typer.echo(f"shotrock {__version__}")
         raise typer.Exit
 
 
