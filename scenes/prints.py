@@ -1,0 +1,146 @@
+"""A printed board or sheet: what is drawn on it, and where its lines put a piece out of play."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from scenes.colours import Array, Rgb
+from scenes.marks import Box, Disc, Lettering, Mark, Stroke
+
+Game = Literal["coin", "table"]
+PAPER: Rgb = (238, 238, 234)
+INK: Rgb = (32, 36, 52)
+RED: Rgb = (204, 42, 46)
+BLUE: Rgb = (36, 80, 176)
+
+
+@dataclass(frozen=True)
+class Print:
+    """Lengths are millimetres from the button. A line's position is that of its middle."""
+
+    game: Game
+    rings: tuple[tuple[float, Rgb], ...]  # discs (radius, colour) from the outside in, unprinted gaps too
+    half_width_mm: float
+    front_mm: float  # the paper runs from y = -front_mm
+    back_mm: float  # to y = back_mm
+    paper: Rgb = PAPER
+    ink: Rgb = INK
+    ring_outline_mm: float = 0.0
+    cross_mm: float = 0.0  # the width of the centre and tee lines
+    dot_mm: float = 0.0  # the centre dot's radius
+    corner_mm: float | None = None  # the radius of the starting areas, about the corners
+    corner_colours: tuple[Rgb, Rgb] = (RED, BLUE)
+    back_line_mm: float | None = None
+    hog_line_mm: float | None = None  # at y = -hog_line_mm
+    side_line_mm: float | None = None  # without side lines, the paper's edge serves
+    line_mm: float = 1.2  # the width of the back, side and corner lines
+    hog_width_mm: float = 4.0
+    hog_colour: Rgb = RED
+    rail: bool = False
+    artwork: tuple[Mark, ...] = ()
+    weave: float = 0.0  # the contrast of the material's texture
+    stretch: float = 0.0  # out of round: longer by this share one way, and shorter by it the other
+    stretch_deg: float = 0.0
+
+    @property
+    def house_mm(self) -> float:
+        """The outer ring's diameter, to the middle of any outline."""
+        return 2 * self.rings[0][0]
+
+    @property
+    def outline(self) -> Box:
+        half_length = (self.back_mm + self.front_mm) / 2
+        return Box((0.0, self.back_mm - half_length), (self.half_width_mm, half_length))
+
+    @property
+    def corners_mm(self) -> list[tuple[float, float]]:
+        half = self.half_width_mm
+        return [(-half, -self.front_mm), (half, -self.front_mm), (half, self.back_mm), (-half, self.back_mm)]
+
+    def as_drawn(self, u_mm: Array, v_mm: Array) -> tuple[Array, Array]:
+        """Points of the sheet in the drawing's own coordinates, before the printer stretched it."""
+        if not self.stretch:
+            return u_mm, v_mm
+        cos, sin = math.cos(math.radians(self.stretch_deg)), math.sin(math.radians(self.stretch_deg))
+        along = (u_mm * cos + v_mm * sin) / (1 + self.stretch)
+        across = (v_mm * cos - u_mm * sin) / (1 - self.stretch)
+        return along * cos - across * sin, along * sin + across * cos
+
+    def marks(self) -> list[Mark]:
+        """In the order of printing."""
+        marks = [Mark(Disc((0, 0), radius), colour) for radius, colour in self.rings]
+        if self.ring_outline_mm:
+            marks += [Mark(Disc((0, 0), radius), self.ink, self.ring_outline_mm) for radius, _ in self.rings]
+        marks += self.artwork
+        half = self.side_line_mm or self.half_width_mm
+        if self.cross_mm:
+            arm = 0.55 * self.house_mm
+            across, front, back = (half, self.front_mm, self.back_line_mm or self.back_mm)
+            if self.game == "coin":
+                across = front = back = arm
+            marks.append(Mark(Stroke((-across, 0), (across, 0), self.cross_mm), self.ink))
+            marks.append(Mark(Stroke((0, -front), (0, back), self.cross_mm), self.ink))
+        if self.dot_mm:
+            marks.append(Mark(Disc((0, 0), self.dot_mm), self.ink))
+        if self.corner_mm:
+            for index, corner in enumerate(self.corners_mm):
+                marks.append(Mark(Disc(corner, self.corner_mm), self.corner_colours[index % 2], self.line_mm))
+        if y := self.back_line_mm:
+            marks.append(Mark(Stroke((-half, y), (half, y), self.line_mm), self.ink))
+        if y := self.hog_line_mm:
+            marks.append(Mark(Box((0, -y), (half, self.hog_width_mm / 2)), self.hog_colour))
+        if self.side_line_mm:
+            for x in (-half, half):
+                marks.append(Mark(Stroke((x, -self.front_mm), (x, self.back_mm), self.line_mm), self.ink))
+        return marks
+
+    def margins_mm(self, u_mm: float, v_mm: float, radius_mm: float) -> dict[str, float]:
+        """How far a piece is from being out of play by each rule; zero or less is out."""
+        drawn = self.as_drawn(np.array([u_mm]), np.array([v_mm]))
+        x, y = float(drawn[0][0]), float(drawn[1][0])
+        margins = {"off_board": -float(self.outline.distance(*drawn)[0])}
+        if self.corner_mm:
+            margins["waiting"] = (
+                min(math.dist((x, y), at) for at in self.corners_mm) + radius_mm - self.corner_mm
+            )
+        if self.back_line_mm:
+            margins["back_line"] = self.back_line_mm - self.line_mm / 2 - y - radius_mm
+        if self.hog_line_mm:
+            margins["hog_line"] = self.hog_line_mm - self.hog_width_mm / 2 + y - radius_mm
+        if self.game == "table":
+            side = self.side_line_mm - self.line_mm / 2 if self.side_line_mm else self.half_width_mm
+            margins["side_line"] = side - abs(x) - radius_mm
+        return margins
+
+
+def plain_rings(house_mm: float, outer: Rgb, inner: Rgb) -> tuple[tuple[float, Rgb], ...]:
+    radius = house_mm / 2
+    return (radius, outer), (0.68 * radius, PAPER), (0.36 * radius, inner), (0.12 * radius, PAPER)
+
+
+def coin_board(house_mm: float = 200.0, *, outer: Rgb = BLUE, inner: Rgb = RED) -> Print:
+    """A square board 1.6 houses wide, with corner areas of 0.3 houses."""
+    half = 0.8 * house_mm
+    title = Mark(Lettering((0, -0.68 * house_mm), "COIN CURLING", 0.06 * house_mm), INK)
+    board = Print("coin", plain_rings(house_mm, outer, inner), half, half, half, artwork=(title,))
+    return replace(board, cross_mm=0.4, dot_mm=1.2, corner_mm=0.3 * house_mm, line_mm=2.0)
+
+
+def table_sheet(house_mm: float = 200.0, *, outer: Rgb = BLUE, inner: Rgb = RED) -> Print:
+    """Back line at 0.6 houses, hog line at 1.2, side lines at 0.7, and a rail at 0.9."""
+    title = Mark(Lettering((0, -0.95 * house_mm), "TABLE CURLING", 0.08 * house_mm), (150, 170, 200))
+    return Print(
+        "table",
+        plain_rings(house_mm, outer, inner),
+        half_width_mm=0.73 * house_mm,
+        front_mm=5 * house_mm,
+        back_mm=0.9 * house_mm,
+        cross_mm=0.5,
+        back_line_mm=0.6 * house_mm,
+        hog_line_mm=1.2 * house_mm,
+        side_line_mm=0.7 * house_mm,
+        rail=True,
+        artwork=(title,),
+    )

@@ -1,0 +1,222 @@
+"""Invents whole scenes from a seed."""
+
+import math
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from scenes.camera import FULL_FRAME_DIAGONAL_MM, Camera
+from scenes.colours import TEAM_PAINTS, Array, near
+from scenes.prints import Game
+from scenes.random_ends import random_end, with_leaner
+from scenes.random_prints import choose, random_print, random_shape, random_table, random_teams
+from scenes.scene import Light, Prop, Scene, Sensor
+from scenes.scoring import play_margin_mm
+from scenes.sheet import Bulge
+
+View = Literal["overhead", "phone"]
+HARDSHIPS = ("glare", "dim", "lamp", "warm", "wide", "cluster", "blur", "compressed", "oval", "leaning")
+SKINS = {(232, 186, 160): 1.0, (204, 148, 112): 1.0, (150, 100, 70): 1.0, (96, 62, 46): 1.0}
+
+
+def random_scene(
+    seed: int,
+    *,
+    game: Game | None = None,
+    kind: Literal["coin", "dome", "granite"] | None = None,
+    view: View | None = None,
+    teams: tuple[str, str] | None = None,
+    size: tuple[int, int] = (1600, 1200),
+    gap_mm: float | None = None,
+    bulged: bool = False,
+    hard: bool | str = False,
+    hand: bool = False,
+    broom: bool = False,
+) -> Scene:
+    """Whatever is None is left to the seed. `hard` is True, for any of HARDSHIPS, or names one."""
+    # A stream for each subject, so that an option changes only what it is about.
+    picks, printing, playing, framing, lighting, extras = (np.random.default_rng([seed, n]) for n in range(6))
+    coins, dome, overhead, hardship_draw = picks.random(4)
+    game = game or ("coin" if (kind == "coin" if kind else coins < 0.5) else "table")
+    kind = kind or ("coin" if game == "coin" else "dome" if dome < 0.5 else "granite")
+    view = view or ("overhead" if overhead < 0.5 else "phone")
+    teams = teams or random_teams(picks, game)
+    hardships = HARDSHIPS if game == "coin" else HARDSHIPS[:-1]
+    variant = (
+        hard if isinstance(hard, str) else hardships[int(hardship_draw * len(hardships))] if hard else ""
+    )
+    if variant and variant not in hardships:
+        raise ValueError(f"hard must be one of {', '.join(hardships)}")
+
+    house_mm = float(printing.integers(32, 53) * 5)
+    shape = random_shape(printing, kind, house_mm, teams)
+    design = random_print(printing, game, house_mm, shape.diameter_mm)
+    pieces = random_end(playing, design, shape, teams, gap_mm=gap_mm, tight=variant == "cluster")
+    if variant == "leaning":
+        pieces = with_leaner(playing, design, pieces)
+    scene = Scene(
+        design,
+        pieces,
+        light=_light(lighting),
+        table=random_table(printing),
+        sensor=_sensor(lighting, view, seed),
+        bulges=_bulges(extras, house_mm / 2) if bulged else (),
+        teams=teams,
+        group="hard" if variant else "bulged" if bulged else view if gap_mm is None else "tie",
+        variant=variant,
+    )
+    camera, slack = _camera(framing, view, size, variant), framing.uniform(1.02, 1.3)
+    scene = replace(scene, camera=framed(scene, camera, slack, mounted=view == "overhead"))
+    scene = replace(scene, props=_props(extras, scene, hand, broom))
+    return replace(_harder(extras, scene), group="refuse" if hand else scene.group)
+
+
+def _must_show(scene: Scene, mounted: bool) -> Array:
+    """Points (n, 3) around every place where a piece could count, and around every piece in play."""
+    design = scene.print
+    width = max((piece.shape.diameter_mm for piece in scene.pieces), default=0.13 * design.house_mm)
+    height = 1.4 * max((piece.shape.height_mm for piece in scene.pieces), default=0)
+    angle = np.linspace(0, math.tau, 24, endpoint=False)
+    circle = np.stack([np.cos(angle), np.sin(angle)], 1)
+    in_play = [piece for piece in scene.pieces if play_margin_mm(design, piece) > 0]
+    reach = design.house_mm / 2
+    if design.game == "coin":  # coins count anywhere, until the other team's best stops them
+        best = [
+            min((p.distance_mm for p in in_play if p.colour == team), default=math.inf)
+            for team in scene.teams
+        ]
+        reach = max(reach, *best)
+    whole_board = design.game == "coin" and (mounted or reach > design.half_width_mm - width)
+    rims = [np.array(design.corners_mm) if whole_board else circle * (reach + width)]
+    rims += [circle * 0.6 * width + (piece.x_mm, piece.y_mm) for piece in in_play]
+    flat = np.vstack(rims)
+    return np.vstack([np.column_stack([flat, np.full(len(flat), z)]) for z in (0, height)])
+
+
+def framed(scene: Scene, camera: Camera, slack: float = 1.05, *, mounted: bool = True) -> Camera:
+    """The camera, moved along its line of sight until the end can be called, then back by `slack`.
+
+    A mounted camera sees all of a coin board; a phone may leave out what cannot count.
+    """
+    points, (too_near, far_enough) = _must_show(scene, mounted), (50.0, 5000.0)
+    for _ in range(14):
+        distance = math.sqrt(too_near * far_enough)
+        seen = replace(camera, distance_mm=distance).project(points)
+        fits = (seen >= 0).all() and (seen <= np.array(camera.size) - 1).all()
+        too_near, far_enough = (too_near, distance) if fits else (distance, far_enough)
+    return replace(camera, distance_mm=far_enough * slack)
+
+
+def _camera(rng: Generator, view: View, size: tuple[int, int], variant: str) -> Camera:
+    azimuth, aim = rng.uniform(0, 360), (rng.normal(0, 8), rng.normal(0, 8))
+    if view == "overhead":  # mounted roughly square to the board
+        tilt, roll = abs(rng.normal(0, 4)), azimuth + 90 * int(rng.integers(4)) + rng.normal(0, 5)
+        focal_35mm, k1, exif = rng.uniform(27, 40), rng.uniform(-0.05, 0.04), False
+    else:
+        tilt, roll = rng.uniform(8, 45), rng.normal(0, 10) if rng.random() < 0.6 else rng.uniform(0, 360)
+        focal_35mm, k1, exif = rng.uniform(24, 30), rng.uniform(-0.02, 0.02), bool(rng.random() < 0.7)
+        if rng.random() < 0.15:
+            focal_35mm *= 2
+        if rng.random() < 0.25:
+            size = size[::-1]
+    if variant == "wide":
+        focal_35mm, k1, tilt = rng.uniform(19, 22), rng.uniform(-0.095, -0.07), min(tilt, 25)
+    focal_px = focal_35mm * math.hypot(*size) / FULL_FRAME_DIAGONAL_MM
+    return Camera(size, focal_px, 500, tilt, azimuth, roll, aim, k1, exif)
+
+
+def _light(rng: Generator) -> Light:
+    sharp, warmth = rng.random() < 0.3, rng.normal(0.02, 0.08)
+    return Light(
+        azimuth_deg=rng.uniform(0, 360),
+        elevation_deg=rng.uniform(42, 80),
+        softness_deg=rng.uniform(1.5, 6) if sharp else rng.uniform(10, 26),
+        ambient=rng.uniform(0.35, 0.7),
+        exposure=rng.uniform(0.55, 1.0),
+        cast=(math.exp(warmth), math.exp(rng.normal(0, 0.02)), math.exp(-1.3 * warmth)),
+        gradient=rng.uniform(0, 0.13),
+        falloff=rng.uniform(0, 0.06),
+        glare=rng.uniform(0.01, 0.08) * (rng.random() < 0.4),
+    )
+
+
+def _sensor(rng: Generator, view: View, seed: int) -> Sensor:
+    blur, noise, quality = rng.uniform(0.55, 1.1), rng.uniform(0.8, 3), int(rng.integers(80, 96))
+    return Sensor(
+        blur, noise, rng.uniform(0.2, 0.6) * (rng.random() < 0.5 and view == "phone"), quality, seed
+    )
+
+
+def _bulges(rng: Generator, radius_mm: float) -> tuple[Bulge, ...]:
+    def somewhere() -> tuple[float, float]:
+        distance, angle = radius_mm * rng.uniform(0.2, 1.1), rng.uniform(0, math.tau)
+        return distance * math.cos(angle), distance * math.sin(angle)
+
+    kind, across = (
+        choose(rng, {"bump": 2, "wave": 1, "fold": 1}),
+        90 * int(rng.integers(2)) + rng.normal(0, 3),
+    )
+    if kind == "wave":
+        return (Bulge("wave", somewhere(), rng.uniform(1.5, 5), rng.uniform(35, 70), across),)
+    if kind == "fold":
+        return (Bulge("fold", somewhere(), rng.uniform(1, 3), rng.uniform(20, 45), across),)
+    return tuple(
+        Bulge("bump", somewhere(), rng.uniform(1.5, 3), rng.uniform(22, 40))
+        for _ in range(rng.integers(1, 3))
+    )
+
+
+def _props(rng: Generator, scene: Scene, hand: bool, broom: bool) -> tuple[Prop, ...]:
+    design, props = scene.print, []
+    side, colour = int(rng.choice([-1, 1])), near(choose(rng, dict.fromkeys(TEAM_PAINTS.values(), 1.0)), rng)
+    # A mug stands clear of the board, on the side away from the camera, where it hides nothing.
+    far_side = -1 if scene.camera.position_mm[0] > 0 else 1
+    if rng.random() < 0.3:
+        x = far_side * (design.half_width_mm + rng.uniform(95, 120))
+        props.append(
+            Prop("mug", x, rng.uniform(-100, 100), 90 - far_side * rng.uniform(0, 180), colour=colour)
+        )
+    if design.game == "coin" and rng.random() < 0.25:
+        x = -far_side * (design.half_width_mm + rng.uniform(65, 80))
+        props.append(Prop("broom", x, 90 * side, 90 * side + rng.normal(0, 3), 4, colour))
+    heading = rng.uniform(0, 360)
+    x, y = (
+        0.25 * design.house_mm * math.cos(math.radians(heading)),
+        0.25 * design.house_mm * math.sin(math.radians(heading)),
+    )
+    if hand:
+        props.append(Prop("hand", x, y, heading, rng.uniform(25, 50), colour, near(choose(rng, SKINS), rng)))
+    if broom:
+        props.append(Prop("broom", -y, x, heading + 90, 18, colour))
+    return tuple(props)
+
+
+def _harder(rng: Generator, scene: Scene) -> Scene:
+    light, sensor, design = scene.light, scene.sensor, scene.print
+    match scene.variant:
+        case "glare":  # the lamp is where the camera sees it mirrored in the house
+            azimuth, elevation = (
+                scene.camera.azimuth_deg + 180,
+                90 - scene.camera.tilt_deg - rng.uniform(2, 8),
+            )
+            light = replace(light, azimuth_deg=azimuth, elevation_deg=elevation, glare=rng.uniform(0.25, 0.6))
+        case "dim":
+            light, sensor = (
+                replace(light, exposure=rng.uniform(0.08, 0.18)),
+                replace(sensor, noise=rng.uniform(4, 7)),
+            )
+        case "lamp":
+            light = replace(
+                light, elevation_deg=rng.uniform(22, 35), softness_deg=2, ambient=0.22, gradient=0.22
+            )
+        case "warm":
+            light = replace(light, cast=(1.12, 0.88, rng.uniform(0.35, 0.55)))
+        case "blur":
+            sensor = replace(sensor, blur_px=rng.uniform(1.8, 3))
+        case "compressed":
+            sensor = replace(sensor, jpeg_quality=int(rng.integers(25, 50)))
+        case "oval":
+            design = replace(design, stretch=rng.uniform(0.002, 0.008), stretch_deg=90 * int(rng.integers(2)))
+    return replace(scene, light=light, sensor=sensor, print=design)
