@@ -73,8 +73,9 @@ class Mounting(_Stored):
 
     @model_validator(mode="after")
     def _is_a_camera_over_a_board(self) -> Self:
-        rotation = np.array(self.camera_from_board)
-        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or self.position[2] <= 0:
+        # A rotation, but for the print's slight stretch.
+        stretches = np.linalg.svd(np.array(self.camera_from_board), compute_uv=False)
+        if not np.allclose(stretches, 1, atol=0.5) or self.position[2] <= 0:
             raise ValueError("does not describe a camera above a board; run set-up again")
         return self
 
