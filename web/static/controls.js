@@ -1,0 +1,93 @@
+// Controls that several pages share.
+
+import { h, put } from "./dom.js";
+
+export const COLOURS = ["red", "orange", "yellow", "green", "blue", "purple", "black", "white", "silver", "gold", "copper"];
+export const GAME_NAMES = { coin: "Coin Curling", table: "Table Curling", ice: "Curling" };
+
+export const capital = (word) => word[0].toUpperCase() + word.slice(1);
+export const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
+export const plural = (count, word) => `${count} ${word}${count === 1 ? "" : "s"}`;
+export const pieceWord = (game) => (game === "coin" ? "coin" : "stone");
+export const teamOf = (game, colour) => game.teams.find((team) => team.colour === colour);
+export const rivalOf = (game, colour) => game.teams.find((team) => team.colour !== colour);
+export const disc = (colour) => h("span", { class: "disc", "data-colour": colour, "aria-hidden": "true" });
+
+// Isolated, so that a name written right to left does not reorder the words around it.
+export const named = (team) => h("bdi", {}, team.label);
+
+export const teamButton = (team, onclick, ...after) =>
+  h("button", { type: "button", class: "team-button", "data-colour": team.colour, onclick }, h("span", {}, named(team), after));
+
+/** One key for each score that the team can make. */
+export function pointKeys(team, most, choose, chosen = null) {
+  const keys = upTo(most).map((points) =>
+    h(
+      "button",
+      {
+        "aria-label": `${team.label} scores ${points}`,
+        "aria-current": points === chosen && "true",
+        "data-key": `${team.colour}-${points}`,
+        onclick: () => choose(team.colour, points),
+      },
+      String(points),
+    ),
+  );
+  const element = h("div", { class: "keys", "data-colour": team.colour }, keys);
+  element.style.setProperty("--across", most <= 5 ? most : Math.min(4, Math.ceil(most / 2)));
+  return element;
+}
+
+/** Both teams' keys and a blank. `choose(team, points)`. */
+export const scorePad = (game, choose, end = null) =>
+  h(
+    "div",
+    { class: "stack pad" },
+    game.teams.map((team) =>
+      h(
+        "div",
+        { class: "field" },
+        h("span", {}, disc(team.colour), " ", named(team), " scores"),
+        pointKeys(team, game.pieces, choose, end?.team === team.colour ? end.points : null),
+      ),
+    ),
+    h("button", { "aria-current": end?.team === null && "true", onclick: () => choose(null, 0) }, "Blank end"),
+  );
+
+/** A row of choices, of which one is on. `choices` are [value, label]. */
+export function segments(label, choices, chosen, choose) {
+  const row = h("div", { class: "segments", role: "group", "aria-label": label });
+  const mark = (value) => [...row.children].forEach((button, at) => button.setAttribute("aria-pressed", choices[at][0] === value));
+  const pick = (value) => () => {
+    mark(value);
+    choose(value);
+  };
+  put(row, choices.map(([value, text]) => h("button", { type: "button", onclick: pick(value) }, text)));
+  mark(chosen);
+  return row;
+}
+
+export const field = (label, control) =>
+  h(control.matches("input, select") ? "label" : "div", { class: "field" }, h("span", {}, label), control);
+
+export const tick = (label, checked, choose, note = null) =>
+  h(
+    "label",
+    { class: "tick" },
+    h("input", { type: "checkbox", checked, onchange: (event) => choose(event.target.checked) }),
+    h("span", {}, label, note && h("small", {}, note)),
+  );
+
+export const colourSelect = (label, chosen, choose) =>
+  h(
+    "select",
+    { "aria-label": label, onchange: (event) => choose(event.target.value) },
+    COLOURS.map((colour) => h("option", { value: colour, selected: colour === chosen }, capital(colour))),
+  );
+
+/** Redraws, and gives the focus back to the control with the same data-key. */
+export function keepingFocus(draw) {
+  const key = document.activeElement?.dataset?.key;
+  draw();
+  if (key) document.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+}
