@@ -17,6 +17,8 @@ class Shape:
     roundness: float = 0.0  # 0 for square shoulders, 1 for a side that is one curve
     cap: float = 1.0  # the coloured top's radius, as a share of the piece's; under 1 on a grey stone
     radius_sd: float = 0.0
+    taper: float = 0.0  # how much rounder the shoulder is than the foot, on the scale of `roundness`
+    cap_rise: float = 0.0  # of the cap's rim above `height`
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Piece:
 class Obstruction:
     """Something that is neither print nor piece, and is large enough to be or hide a piece."""
 
-    kind: str  # "hand" or "object"
+    kind: str  # "hand", "object", or "stranger" for a piece in neither team's colour
     nearest: float  # the least distance from the button at which it could hide a piece's centre
     outline: tuple[Point, ...] = ()
 

@@ -1,0 +1,61 @@
+"""What we take a piece's shape to be before we have measured it."""
+
+import numpy as np
+
+from scorer.position import Shape
+from scorer.seeing.fitting import Belief
+from scorer.seeing.solid import CAP_HEIGHT, CAP_RADIUS, FOOT, HEIGHT, RADIUS, SHOULDER, is_flat
+from scorer.setup import Setup
+
+# Heights over radius, with their spread. Coins run from 0.13 to 0.22; stones from 0.8 (on ice) to 1.4.
+COIN_HEIGHT, COIN_HEIGHT_SD = 0.16, 0.04
+STONE_HEIGHT, STONE_HEIGHT_SD = 1.1, 0.2
+COIN_ROUNDNESS, STONE_ROUNDNESS = 0.3, 0.6
+ROUNDNESS_SD = 0.25
+# A shoulder rounder than the foot looks just like a shift toward the camera, so no picture can measure it.
+TAPER_SD = 0.1
+RULER_SD_MM = 0.2
+EDGE_BIAS = 0.015  # piece radii by which blur and shading make every outline look larger or smaller
+CAP_RISE_SD = 0.03  # piece heights; a cap's rim lies near the top of the body
+
+
+def given_radius(setup: Setup) -> float | None:
+    return setup.piece_mm / setup.house_mm if setup.piece_mm and setup.house_mm else None
+
+
+def given_height_over_radius(setup: Setup) -> float | None:
+    return 2 * setup.piece_height_mm / setup.piece_mm if setup.piece_height_mm and setup.piece_mm else None
+
+
+def given_height(setup: Setup, radius: float) -> float | None:
+    if setup.piece_height_mm and setup.house_mm:
+        return 2 * setup.piece_height_mm / setup.house_mm
+    ratio = given_height_over_radius(setup)
+    return None if ratio is None else ratio * radius
+
+
+def usual_shape(setup: Setup, radius: float, *, flat: bool) -> Shape:
+    """A coin or a stone of this radius. A measured height overrules `flat`."""
+    height = given_height(setup, radius) or radius * (COIN_HEIGHT if flat else STONE_HEIGHT)
+    flat = is_flat(Shape(radius, height))
+    return Shape(radius, height, COIN_ROUNDNESS if flat else STONE_ROUNDNESS)
+
+
+def belief_about(shape: Shape, setup: Setup) -> Belief:
+    """Every size has a prior, so that the fit is sound however little the picture shows."""
+    flat, radius = is_flat(shape), given_radius(setup)
+    usual = usual_shape(setup, radius or shape.radius, flat=flat)
+    if given_height(setup, usual.radius) is None:
+        height_sd = usual.radius * (COIN_HEIGHT_SD if flat else STONE_HEIGHT_SD)
+    else:
+        height_sd = max(RULER_SD_MM / (setup.mm_per_radius or np.inf), 0.015 * usual.height)
+    claims = [
+        ({RADIUS: 1.0}, usual.radius, usual.radius * (EDGE_BIAS if radius else 0.1)),
+        ({HEIGHT: 1.0}, usual.height, height_sd),
+        ({SHOULDER: 1.0, FOOT: 1.0, HEIGHT: -usual.roundness}, 0.0, ROUNDNESS_SD * usual.height),
+        ({SHOULDER: 2.0, FOOT: -2.0}, 0.0, TAPER_SD * usual.height),
+        ({CAP_RADIUS: 1.0}, shape.cap * shape.radius, 0.1 * usual.radius),
+        ({CAP_HEIGHT: 1.0, HEIGHT: -1.0}, 0.0, CAP_RISE_SD * usual.height),
+    ]
+    rows = np.array([[row.get(size, 0.0) / sd for size in range(6)] for row, _, sd in claims])
+    return Belief(rows, np.array([value / sd for _, value, sd in claims]))

@@ -1,0 +1,138 @@
+"""Looking closely at proposed pieces: where each one's outline really is, and what speaks for it."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from scorer.position import Shape
+from scorer.seeing import colours, printed, solid
+from scorer.seeing.plan import Plan
+from scorer.seeing.rims import NORMALS, RAYS, REACH, STEP, Rims, lock_on, read_rims, ridges
+from scorer.seeing.sampling import Sampler
+from scorer.seeing.votes import Edges, edges_along
+
+FACE_RADIUS = 0.52  # piece radii: inside the smallest cap
+FACE_SAMPLES = 48
+_turns = np.arange(FACE_SAMPLES) * np.pi * (3 - np.sqrt(5))
+# A sunflower's seeds cover a disc evenly.
+FACE = np.sqrt((np.arange(FACE_SAMPLES) + 0.5) / FACE_SAMPLES)[:, None] * np.stack(
+    [np.cos(_turns), np.sin(_turns)], -1
+)
+CAP_RADII = np.linspace(0.45, 0.9, 16)  # piece radii
+GREY_BODY = 0.35  # around a cap, less than this share of some circle is in the team's colour
+FEWEST_RAYS = 0.45  # of an outline: a shorter arc is judged as if the rest had been seen and had no edge
+
+
+def face_bgr(
+    sampler: Sampler, centres: Floats, shape: Shape, spread: float = FACE_RADIUS
+) -> tuple[Floats, Mask]:
+    """(n, samples, 3) colours from each piece's top, and which of them are in the picture."""
+    pixels = sampler.camera.to_image(centres[:, None] + FACE * (spread * shape.radius), shape.height)
+    bgr = sampler.read(pixels, sampler.level_for(shape.radius / 12)).astype(np.float32)
+    return bgr, sampler.in_picture(pixels)
+
+
+def with_cap(sampler: Sampler, centres: Floats, shape: Shape) -> Shape:
+    """The shape with the coloured cap that these pieces have, if their colour stops short of their edge."""
+    if not len(centres):
+        return shape
+    face = colours.typical(face_bgr(sampler, centres, shape)[0], sampler.white)
+    rings = CAP_RADII[:, None, None] * shape.radius * NORMALS[::2]
+    pixels = sampler.camera.to_image(centres[:, None, None] + rings, shape.height)
+    hsv = colours.balanced_hsv(sampler.read(pixels, sampler.level_for(shape.radius / 24)), sampler.white)
+    share = np.median(colours.alike(hsv, face[:, None, None]).mean(axis=-1), axis=0)
+    if share.min() > GREY_BODY or share[0] < 0.5:
+        return replace(shape, cap=1.0)
+    falling = slice(int(share.argmin()), None, -1)
+    halfway = (share[0] + share.min()) / 2
+    return replace(
+        shape, cap=float(np.interp(halfway, np.maximum.accumulate(share[falling]), CAP_RADII[falling]))
+    )
+
+
+def on_ring_edge(sampler: Sampler, points: Floats, tolerance: float) -> Mask:
+    """Which of (n, RAYS) outline points lie on a printed ring's edge and run along it."""
+    distance = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-9)
+    near = (np.abs(distance[..., None] - sampler.board.ring_radii) < tolerance).any(axis=-1)
+    along: Mask = near & (np.abs(solid.dot(points, NORMALS)) > 0.96 * distance)
+    return along
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Every field has one row a candidate."""
+
+    centres: Floats
+    votes: Floats
+    hsv: Floats  # the top's balanced colour
+    even: Floats  # the share of the top that has that colour
+    novel: Floats  # the share of the top that is not the colour of the print beneath
+    edges: Floats  # (n, RAYS), 0 to 1: an edge just where the outline should be
+    visible: Mask  # (n, RAYS)
+    shade: Floats  # how much darker the board is just beside it, in log light; print casts no shadow
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def of(self, chosen: Floats) -> "Candidates":
+        return Candidates(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def support(self, counted: Mask) -> Floats:
+        """The share of the counted rays that have an edge."""
+        counted = counted & self.visible
+        share: Floats = (self.edges * counted).sum(axis=1) / np.maximum(
+            counted.sum(axis=1), FEWEST_RAYS * RAYS
+        )
+        return share
+
+
+def _shade(rims: Rims, at: Floats, blur_steps: float) -> Floats:
+    """How much the light recovers outward from each outline, on its darker side, over plain board."""
+    start = np.minimum(at + round(2.5 * blur_steps + 1), 2 * REACH - 3)[..., None]
+    plain = ((rims.tint * (np.arange(2 * REACH + 1) >= start + 3)).max(axis=-1) < 0.3) & rims.visible
+    dip = rims.log_luma[..., -3:].mean(axis=-1) - np.take_along_axis(rims.log_luma, start, axis=-1)[..., 0]
+    sectors = np.where(plain, dip, 0.0).reshape(-1, 16, RAYS // 16).mean(axis=-1)
+    shade: Floats = np.sort(sectors, axis=1)[:, -4]
+    return shade
+
+
+def _lock(sampler: Sampler, centres: Floats, shape: Shape) -> tuple[Rims, Floats]:
+    rims = read_rims(sampler, centres, shape)
+    on_ring = on_ring_edge(sampler, rims.points, 0.1 * shape.radius)
+    evidence = [ridges(replace(rims, edge=rims.edge * np.where(on_ring, np.float32(0.5), 1)[..., None]))]
+    if shape.cap < 1:
+        cap = read_rims(sampler, centres, shape, cap=True)
+        evidence.append(ridges(replace(cap, edge=cap.edge * cap.tint)))
+    return rims, lock_on(np.sum(evidence, axis=0), np.array([0]))[0][:, 0] * rims.step
+
+
+def locked(sampler: Sampler, centres: Floats, shape: Shape) -> Floats:
+    """The centres, each moved by up to a fifth of a radius to where the most edges agree."""
+    moved: Floats = centres + _lock(sampler, centres, shape)[1]
+    return moved
+
+
+def examine(
+    sampler: Sampler, plan: Plan, edges: Edges, centres: Floats, votes: Floats, shape: Shape
+) -> Candidates:
+    rims, shifts = _lock(sampler, centres, shape)
+    at = np.rint(shifts @ NORMALS.T / rims.step).astype(np.intp) + REACH
+    blur_steps = max(sampler.board.blur_px, 0.7) / (STEP * shape.radius * sampler.px_per_radius)
+    centres = centres + shifts
+    face, seen = face_bgr(sampler, centres, shape)
+    typical, hsv = colours.typical(face, sampler.white), colours.balanced_hsv(face, sampler.white)
+    beneath = solid.cast(sampler.camera, centres[:, None] + FACE * (FACE_RADIUS * shape.radius), shape.height)
+    outlines = [solid.outline(sampler.camera, centres, shape, NORMALS, cap=cap) for cap in (False, True)]
+    # A grey body can fade into its own shadow, and a cap into its handle; either one shows a stone.
+    along = [edges_along(edges, plan, outline, NORMALS) for outline in outlines[: 1 + (shape.cap < 1)]]
+    return Candidates(
+        centres,
+        votes,
+        typical,
+        (colours.alike(hsv, typical[:, None]) & seen).sum(axis=1) / np.maximum(seen.sum(axis=1), 1),
+        printed.differs(hsv, printed.band_under(sampler, beneath)).mean(axis=1),
+        along[0] if len(along) == 1 else 0.65 * np.maximum(*along) + 0.35 * np.minimum(*along),
+        rims.visible & (plan.at(plan.seen, outlines[0]) > 0),
+        _shade(rims, at, blur_steps),
+    )

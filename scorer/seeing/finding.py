@@ -1,0 +1,133 @@
+"""Deciding which proposals for one shape are pieces."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from scorer.position import Shape
+from scorer.seeing import colours, solid
+from scorer.seeing.candidates import Candidates, examine, face_bgr, locked, on_ring_edge, with_cap
+from scorer.seeing.measuring import hidden_rays, measure
+from scorer.seeing.plan import Plan, clearance
+from scorer.seeing.rims import NORMALS, RAYS
+from scorer.seeing.sampling import Sampler
+from scorer.seeing.votes import Edges, propose
+from scorer.setup import Setup
+
+PROPOSALS, EXAMINED = 90, 44  # the sixteen pieces of a full end, and their shadows
+MODELS = 5  # the best proposals, from which the set's shape is learnt
+SURE, POSSIBLE = 0.64, 0.5  # merits; a merit is about the share of the outline that shows an edge
+FULL_VOTES = 0.4  # what a piece in plain view gets
+NOVELTY_BONUS = 0.1  # a top that is not the print's colour needs less of an outline
+EVEN_FACE = 0.55  # lettering and a handle leave more than this of a top in its team's colour
+CLOSEST_STONES, CLOSEST_COINS = 1.7, 0.9  # radii between centres; coins can lie on each other
+SHADOW = 0.04  # a dip in log light beside a thing that shows it to stand on the board
+ROW_TOLERANCE = 0.12  # piece radii; nobody plays or sets down three pieces as evenly as a printer does
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One picture, ready to be searched for pieces of any shape."""
+
+    sampler: Sampler
+    plan: Plan
+    edges: Edges
+    setup: Setup
+
+    def misfit(self, hsv: Floats) -> Floats:
+        """How far colours are from the nearer team's, or from any that a team might have."""
+        least: Floats = colours.misfits(hsv, self.setup.teams or colours.GUESSABLE).min(axis=-1)
+        return least
+
+    def proposals(self, shape: Shape) -> tuple[Floats, Floats, Mask]:
+        """Centres on or near the board, best first, with their votes and whether they are a team's colour."""
+        centres, votes = propose(self.edges, self.plan, self.sampler.camera, shape, PROPOSALS)
+        near = clearance(self.sampler.board.layout, centres) > -2.5 * shape.radius
+        hsv = colours.typical(face_bgr(self.sampler, centres[near], shape)[0], self.sampler.white)
+        return centres[near], votes[near], self.misfit(hsv) < colours.MIGHT_FIT
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    shape: Shape
+    candidates: Candidates
+    merit: Floats
+
+    def of(self, chosen: Floats) -> "Found":
+        return Found(self.shape, self.candidates.of(chosen), self.merit[chosen])
+
+
+def spaced_out(centres: Floats, order: Floats, shape: Shape) -> Floats:
+    """Of pieces that would overlap, only the first in the order."""
+    apart = (CLOSEST_COINS if solid.is_flat(shape) else CLOSEST_STONES) * shape.radius
+    clash = np.linalg.norm(centres[:, None] - centres, axis=-1) < apart
+    kept: list[int] = []
+    for index in order:
+        if not clash[index, kept].any():
+            kept.append(int(index))
+    return np.array(kept, int)
+
+
+def _merits(sampler: Sampler, candidates: Candidates, shape: Shape, *, ranked: bool) -> Floats:
+    outline = solid.outline(sampler.camera, candidates.centres, shape, NORMALS)
+    printed = on_ring_edge(sampler, outline, 0.06 * shape.radius)
+    # A piece dead on the button passes for a ring, and only its shadow tells them apart.
+    on_button = (printed.mean(axis=1) > 0.7) & (candidates.shade > 2 * SHADOW)
+    hidden = np.zeros((len(candidates), RAYS), bool)
+    if ranked:
+        hidden = hidden_rays(sampler, outline, candidates.centres, shape, ranked=True)
+    support = candidates.support((~printed | on_button[:, None]) & ~hidden)
+    in_view = np.maximum((candidates.visible & ~hidden).mean(axis=1), 0.6)
+    merit = 0.6 * support + 0.4 * np.minimum(1, candidates.votes / (FULL_VOTES * in_view))
+    merit = np.minimum(merit, 2 * support) + NOVELTY_BONUS * candidates.novel
+    found: Floats = merit - np.clip(EVEN_FACE - candidates.even, 0, None)
+    return found
+
+
+def _printed_in_a_row(candidates: Candidates, shape: Shape) -> Mask:
+    """Shadowless marks that are evenly spaced along a line, such as a row of numbered spots."""
+    flat = np.flatnonzero(candidates.shade < 2 * SHADOW)
+    centres, printed = candidates.centres, np.zeros(len(candidates), bool)
+    for a, b in combinations(flat, 2):
+        step = centres[b] - centres[a]
+        if 2.2 * shape.radius < np.linalg.norm(step) < 6 * shape.radius:
+            steps = (centres[flat] - centres[a]) @ step / (step @ step)
+            off = np.linalg.norm(centres[flat] - centres[a] - np.rint(steps)[:, None] * step, axis=1)
+            row = flat[off < ROW_TOLERANCE * shape.radius * np.maximum(1, np.abs(steps) - 1)]
+            printed[row] |= len(row) >= 3
+    return printed
+
+
+def _vet(search: Search, candidates: Candidates, shape: Shape) -> Found:
+    """Keep the best of candidates that overlap, and judge each by the outline that its neighbours leave."""
+    merit = _merits(search.sampler, candidates, shape, ranked=False)
+    rank = merit - 0.2 * np.clip(search.misfit(candidates.hsv) - colours.FITS, 0, 2)
+    order = np.argsort(-rank, kind="stable")
+    candidates = candidates.of(spaced_out(candidates.centres, order[merit[order] > POSSIBLE - 0.15], shape))
+    merit = _merits(search.sampler, candidates, shape, ranked=True)
+    return Found(shape, candidates, merit).of((merit > POSSIBLE) & ~_printed_in_a_row(candidates, shape))
+
+
+def _learn_shape(search: Search, centres: Floats, votes: Floats, shape: Shape) -> Shape:
+    """The shape that the best proposals really have."""
+    models = spaced_out(
+        centres, np.flatnonzero(votes > max(FULL_VOTES / 2, 0.6 * votes.max(initial=0))), shape
+    )
+    if not len(models):
+        return shape
+    centres = centres[models[:MODELS]]
+    shape = with_cap(search.sampler, centres, shape)
+    return measure(search.sampler, locked(search.sampler, centres, shape), shape, search.setup).shape
+
+
+def find_pieces(search: Search, shape: Shape) -> Found:
+    """Everything that has about this shape, in a team's colour or not."""
+    centres, votes, coloured = search.proposals(shape)
+    shape = _learn_shape(search, centres[coloured], votes[coloured], shape)
+    centres, votes, coloured = search.proposals(shape)
+    worth = np.flatnonzero(votes > np.where(coloured, FULL_VOTES / 3, FULL_VOTES * 0.7))[:EXAMINED]
+    return _vet(
+        search, examine(search.sampler, search.plan, search.edges, centres[worth], votes[worth], shape), shape
+    )

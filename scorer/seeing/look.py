@@ -1,0 +1,98 @@
+"""The stages from a picture to a position."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Point
+from calibration.board import Board
+from calibration.house import find_board
+from calibration.lens import lens_for
+from calibration.trace import Trace
+from scorer.pictures.picture import Picture
+from scorer.position import Obstruction, Piece, Position, Shape
+from scorer.rules.ruleset import Colour
+from scorer.seeing import sketches
+from scorer.seeing.beliefs import given_radius, usual_shape
+from scorer.seeing.candidates import locked, with_cap
+from scorer.seeing.finding import Search, find_pieces
+from scorer.seeing.measuring import measure_pieces
+from scorer.seeing.obstructions import find_obstructions
+from scorer.seeing.plan import draw_plan
+from scorer.seeing.sampling import Sampler
+from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, shape_at
+from scorer.seeing.teams import sort_into_teams
+from scorer.seeing.votes import find_edges
+from scorer.setup import Setup
+
+PLAN_PX_PER_PIECE_RADIUS = 14  # enough to keep a cap apart from its body, and few enough to blur granite
+MOST_PLAN_PX_PER_RADIUS = 160
+LARGEST_BUTTON = 0.26  # house radii: a ring up to this size may be a piece lying dead centre
+
+
+def _prepare(sampler: Sampler, setup: Setup) -> Search:
+    radius = given_radius(setup)
+    px_per_radius = min(PLAN_PX_PER_PIECE_RADIUS / (radius or 0.11), MOST_PLAN_PX_PER_RADIUS)
+    plan = draw_plan(sampler, px_per_radius)
+    edges = find_edges(plan, sampler.board, sampler.white, 1.2 * radius if radius else LARGEST_BUTTON)
+    return Search(sampler, plan, edges, setup)
+
+
+def look(
+    picture: Picture, setup: Setup, *, board: Board | None = None, trace: Trace | None = None
+) -> Position | None:
+    """What lies where, or None if the picture shows no house."""
+    trace = trace or Trace()
+    if board is None:
+        lens = lens_for(setup.lens, (picture.bgr.shape[1], picture.bgr.shape[0]), picture.orientation)
+        on_sheet = setup.rules.on_sheet
+        board = find_board(picture.bgr, on_sheet=on_sheet, lens=lens, focal_px=picture.focal_px, trace=trace)
+        if board is None:
+            return None
+    search = _prepare(Sampler(picture.bgr, board), setup)
+    trace.done("edges", lambda: sketches.edges(search))
+
+    radius = given_radius(setup)
+    if radius is None:
+        found = find_pieces_of_any_size(search)
+    else:
+        found = find_pieces(search, usual_shape(setup, radius, flat=not setup.rules.on_sheet))
+    trace.done("candidates", lambda: sketches.candidates(search, found))
+
+    sides = sort_into_teams(search, found)
+    pieces, shape = measure_pieces(search.sampler, picture, sides.pieces, found.shape, setup)
+    trace.done("outlines", lambda: sketches.outlines(picture.bgr, search.sampler.camera, pieces, shape))
+
+    explained = np.vstack(
+        [np.array([piece.at for piece in pieces]).reshape(-1, 2), sides.strangers, sides.marks]
+    )
+    obstructions = find_obstructions(
+        replace(search, setup=replace(setup, teams=sides.pair)), explained, shape
+    )
+    obstructions += [Obstruction("stranger", float(np.hypot(*centre))) for centre in sides.strangers]
+    trace.done("obstructions", lambda: sketches.obstructions(search, obstructions))
+    return Position(board, shape, sides.teams, pieces, tuple(obstructions))
+
+
+def measure_at(
+    picture: Picture, setup: Setup, board: Board, seeds: Sequence[tuple[Colour, Point]], shape: Shape | None
+) -> Position:
+    """Measure pieces that are known to lie within about a third of a radius of these points, in order."""
+    sampler = Sampler(picture.bgr, board)
+    centres: Floats = np.array([at for _, at in seeds], dtype=float).reshape(-1, 2)
+    if shape is None:
+        flat = not setup.rules.on_sheet
+        if radius := given_radius(setup):
+            shape = usual_shape(setup, radius, flat=flat)
+        else:
+            shape = (
+                shape_at(_prepare(sampler, setup), centres)
+                if seeds
+                else usual_shape(setup, USUAL_RADIUS, flat=flat)
+            )
+        shape = with_cap(sampler, locked(sampler, centres, shape), shape)
+    centres = locked(sampler, locked(sampler, centres, shape), shape)
+    rough = [Piece(colour, (x, y), 0.0) for (colour, _), (x, y) in zip(seeds, centres.tolist(), strict=True)]
+    pieces, shape = measure_pieces(sampler, picture, rough, shape, setup)
+    return Position(board, shape, setup.teams or tuple(sorted({colour for colour, _ in seeds})), pieces)

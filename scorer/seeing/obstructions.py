@@ -1,0 +1,107 @@
+"""Finding what is neither print nor piece: hands, mugs, people, and pieces that were not recognised."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Mask, Point
+from scorer.position import Obstruction, Shape
+from scorer.seeing import colours, printed, solid
+from scorer.seeing.finding import Search
+from scorer.seeing.plan import clearance
+
+PX_PER_PIECE_RADIUS = 6
+# The rest are in piece radii, or in pieces' areas.
+THINNEST = 0.4  # half-width of a thing that can spoil a piece's outline; a broom's shaft is thinner
+HIDES = 0.72  # half-width of a thing that could be or hide a piece
+PIECE_LIKE = 2.5  # a patch of a team's colour up to this area may be pieces, shadow or no shadow
+SLIVER = 0.08  # the least of a piece that shows at the picture's edge and is told from noise
+HAND_AREA, HAND_SKIN = 2.5, 0.4  # a few fingers, and the share of them that is skin
+SHADOWED_SHARE, SHADOW_DIP = 0.2, 0.93  # a solid thing darkens this much of its border, to this share
+DARK = 0.33  # of white: clothes and phones, beside which a shadow cannot be told
+
+
+def _disc(radius_px: float) -> Mask:
+    side = 2 * max(1, round(radius_px)) + 1
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+
+
+class _Map:
+    """A small plan, with what is not print marked on it."""
+
+    def __init__(self, search: Search, centres: Floats, shape: Shape) -> None:
+        plan, sampler = search.plan, search.sampler
+        shrink = max(1, round(plan.px_per_radius * shape.radius / PX_PER_PIECE_RADIUS))
+        height, width = (max(1, side // shrink) for side in plan.seen.shape)
+        whole = np.s_[: height * shrink, : width * shrink]
+        self.radius_px = plan.px_per_radius * shape.radius / shrink
+        grid = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
+        self.points = plan.to_board((grid + 0.5) * shrink - 0.5).astype(np.float32)
+        small = cv2.resize(plan.bgr[whole], (width, height), interpolation=cv2.INTER_AREA)
+        self.hsv = colours.balanced_hsv(small, sampler.white)
+        band = printed.band_under(sampler, self.points)
+        self.light = self.hsv[..., 2] / np.maximum(band[..., 2], 0.02)
+        self.on_board = clearance(sampler.board.layout, self.points) > 0.2 * shape.radius
+        self.unseen = (plan.seen[whole][::shrink, ::shrink] == 0) & self.on_board
+
+        pieces = np.zeros((height, width), np.uint8)
+        # Grown a little, and taller for the handle.
+        grown = Shape(1.15 * shape.radius, 1.3 * shape.height, shape.roundness)
+        for outline in solid.outline(sampler.camera, centres, grown, solid.directions(24)):
+            cv2.fillConvexPoly(
+                pieces, np.rint((plan.to_px(outline) + 0.5) / shrink - 0.5).astype(np.int32), 1
+            )
+        other = printed.differs(self.hsv, band)
+        self.plain = ~other & self.on_board & ~self.unseen & (pieces == 0)
+        self.foreign = (other & self.on_board & ~self.unseen & (pieces == 0)).view(np.uint8)
+
+    def around(self, blob: Mask, inner_px: float, outer_px: float) -> Mask:
+        ring: Mask = cv2.dilate(blob, _disc(outer_px)) > cv2.dilate(blob, _disc(inner_px))
+        return ring
+
+    def casts_shadow(self, blob: Mask) -> bool:
+        near = self.light[self.around(blob, 1, 2) & self.plain]
+        far = self.light[self.around(blob, 4, 7) & self.plain]
+        if not near.size or not far.size:
+            return True
+        return bool(np.mean(near < SHADOW_DIP * np.percentile(far, 60)) > SHADOWED_SHARE)
+
+    def obstruction(self, kind: str, blob: Mask, beyond: float) -> Obstruction:
+        contour = max(cv2.findContours(blob, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
+        columns, rows = cv2.approxPolyDP(contour, 0.8, closed=True).reshape(-1, 2).T
+        outline: list[Point] = [(x, y) for x, y in self.points[rows, columns].tolist()]
+        return Obstruction(kind, float(np.hypot(*self.points[blob > 0].T).min()) + beyond, tuple(outline))
+
+
+def _blobs(mask: Mask, holding: Mask) -> list[Mask]:
+    """The connected parts of the mask that hold a marked pixel."""
+    labels = cv2.connectedComponents(mask)[1]
+    return [(labels == label).view(np.uint8) for label in np.unique(labels[holding & (mask > 0)])]
+
+
+def find_obstructions(search: Search, centres: Floats, shape: Shape) -> list[Obstruction]:
+    """Whatever the rings and these pieces leave unexplained, unless it is flat print."""
+    seen = _Map(search, centres, shape)
+    piece_area_px = np.pi * seen.radius_px**2
+    solid_parts = cv2.morphologyEx(seen.foreign, cv2.MORPH_CLOSE, _disc(1))
+    solid_parts = cv2.morphologyEx(solid_parts, cv2.MORPH_OPEN, _disc(THINNEST * seen.radius_px))
+    wide = cv2.distanceTransform(solid_parts, cv2.DIST_L2, 5) > HIDES * seen.radius_px + 0.5
+    found = []
+    for blob in _blobs(solid_parts, wide):
+        hsv = seen.hsv[blob > 0]
+        area = len(hsv) / piece_area_px
+        skin = printed.is_warm(hsv[:, 0]) & (hsv[:, 1] < 0.68)
+        in_team_colour = np.mean(search.misfit(hsv) < colours.FITS) > 0.5 and np.median(hsv[:, 1]) > 0.3
+        reaches_in = (seen.around(blob, 1, 3) & (seen.unseen | ~seen.on_board)).any()
+        dark = np.mean(hsv[:, 2] < DARK) > 0.3
+        if reaches_in or dark or seen.casts_shadow(blob) or (in_team_colour and area < PIECE_LIKE):
+            over_house = np.hypot(*seen.points[blob > 0].T) < 1
+            hand = (skin & over_house).sum() > max(HAND_SKIN * over_house.sum(), HAND_AREA * piece_area_px)
+            found.append(seen.obstruction("hand" if hand else "object", blob, 0.2 * shape.radius))
+
+    at_border = cv2.dilate(seen.unseen.view(np.uint8), _disc(1)) > 0
+    for blob in _blobs(cv2.morphologyEx(seen.foreign, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), at_border):
+        hsv = seen.hsv[blob > 0]
+        coloured = (search.misfit(hsv) < colours.FITS) & (hsv[:, 1] > 0.3)
+        if SLIVER < coloured.sum() / piece_area_px < 1:
+            found.append(seen.obstruction("object", blob, shape.radius))
+    return found

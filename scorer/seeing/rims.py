@@ -1,0 +1,165 @@
+"""Finding a piece's edge in the full picture, along rays across the outline that we expect."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from scorer.position import Shape
+from scorer.seeing import solid
+from scorer.seeing.sampling import Sampler
+
+RAYS = 64
+NORMALS = solid.directions(RAYS)
+STEP = 1 / 56  # piece radii between samples along a ray
+REACH = 20  # samples on each side of the expected outline
+LOCK_REACH = 12  # samples by which a proposal may be off
+# Noise in the logarithm of a dark pixel is held down by adding this share of the paper's light.
+DARK_FLOOR = 0.02
+FAINTEST_STEP = 0.012  # in log light a sample: what JPEG leaves of an edge that the eye can just see
+LUMA = np.array([0.114, 0.587, 0.299], np.float32)
+LINEAR_FROM_SRGB = np.where(
+    (_level := np.arange(256) / 255) < 0.04045, _level / 12.92, ((_level + 0.055) / 1.055) ** 2.4
+).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Rims:
+    """Profiles across the outlines of n pieces. The layers are (n, RAYS, 2 * REACH + 1), inside first."""
+
+    points: Floats  # (n, RAYS, 2): the expected outline, on the board
+    step: float  # house radii between samples
+    visible: Mask  # (n, RAYS): in the picture
+    log_luma: Floats
+    sharpness: Floats  # the gradient in linear light, whose peak is where a step really is
+    edge: Floats  # 0 to 1: how surely there is an edge
+    tint: Floats  # 0 to 1: how surely the material changes, as it does not at a shadow or a bevel
+
+    def of(self, chosen: Floats) -> "Rims":
+        layers = (self.visible, self.log_luma, self.sharpness, self.edge, self.tint)
+        return Rims(self.points[chosen], self.step, *(layer[chosen] for layer in layers))
+
+
+def _along(layer: Floats, sigma: float, *, slope: bool) -> Floats:
+    """Smooth or differentiate (rows, samples, channels) along the samples."""
+    offsets = np.arange(-int(3 * sigma) - 1, int(3 * sigma) + 2)
+    kernel = np.exp(-0.5 * (offsets / sigma) ** 2)
+    kernel = kernel * offsets / (kernel * offsets**2).sum() if slope else kernel / kernel.sum()
+    return cv2.filter2D(layer, -1, kernel[None].astype(np.float32), borderType=cv2.BORDER_REPLICATE)
+
+
+def _mix(layer: Floats, weights: Floats) -> Floats:
+    return cv2.transform(layer, np.atleast_2d(weights).astype(np.float32))
+
+
+def read_rims(sampler: Sampler, centres: Floats, shape: Shape, *, cap: bool = False) -> Rims:
+    """Sample across each piece's expected outline, or across its cap's rim."""
+    step, count = STEP * shape.radius, 2 * REACH + 1
+    points = solid.outline(sampler.camera, centres, shape, NORMALS, cap=cap)
+    if not len(centres):
+        nothing = np.zeros((0, RAYS, count), np.float32)
+        return Rims(points, step, np.zeros((0, RAYS), bool), nothing, nothing, nothing, nothing)
+    middle = sampler.camera.to_image(points)
+    outward = (sampler.camera.to_image(points + NORMALS * (step * REACH)) - middle) / REACH
+    sideways = sampler.camera.to_image(points + NORMALS[:, ::-1] * (-1.5 * step, 1.5 * step)) - middle
+    as_complex = [part.astype(np.float32).view(np.complex64) for part in (middle, outward, sideways)]
+    line = as_complex[0] + as_complex[1] * np.arange(-REACH, REACH + 1, dtype=np.float32)
+    level = sampler.level_for(1.2 * step)
+    linear = np.zeros((len(centres) * RAYS, count, 3), np.float32)
+    for side in (-1, 0, 1):  # three lines side by side average the noise down
+        pixels = (line + np.float32(side) * as_complex[2]).view(np.float32).reshape(-1, count, 2)
+        linear += cv2.LUT(sampler.read(pixels, level), LINEAR_FROM_SRGB)
+    linear = _mix(linear, np.diag(1 / (3 * LINEAR_FROM_SRGB[sampler.white.astype(int)])))
+
+    px_steps = 2**level / (step * sampler.px_per_radius)
+    sigma = max(0.8, 0.6 * px_steps)
+    smooth = _along(linear, sigma, slope=False) + np.float32(DARK_FLOOR)
+    slope = _along(linear, sigma, slope=True)
+    luma = _mix(smooth, LUMA)
+    log_slope = _along(cv2.log(linear + np.float32(DARK_FLOOR)), sigma, slope=True)
+    strength = np.sqrt(_mix(log_slope * log_slope, LUMA))
+    # Light changes all three channels by one factor, so it leaves their shares alone.
+    shares = smooth / _mix(smooth, np.ones(3))[..., None]
+    turning = _along(shares, 1.5 * sigma, slope=True)
+    tint = np.sqrt(_mix(turning * turning, np.ones(3)))
+
+    shaped = (len(centres), RAYS, count)
+    strength, tint = strength.reshape(shaped), tint.reshape(shaped)
+    noise = np.maximum(np.partition(strength.reshape(len(centres), -1)[:, ::5], 130, axis=1)[:, 130], 1e-4)
+    faint = np.maximum(3 * noise, FAINTEST_STEP / max(1.0, px_steps))[:, None, None]
+    tint = tint * max(1.0, px_steps)
+    return Rims(
+        points,
+        step,
+        sampler.in_picture(middle, border_px=3.0 * 2**level),
+        np.log(luma).reshape(shaped),
+        np.sqrt(_mix(slope * slope, LUMA)).reshape(shaped),
+        strength**2 / (strength**2 + faint**2),
+        tint**2 / (tint**2 + 0.025**2),
+    )
+
+
+def ridges(rims: Rims) -> Floats:
+    """The edge evidence, thinned to where the gradient peaks and then spread by the error we allow."""
+    sharp = rims.sharpness
+    if not sharp.size:
+        return sharp
+    peaks = np.zeros_like(sharp)
+    peaks[..., 1:-1] = (sharp[..., 1:-1] >= sharp[..., :-2]) & (sharp[..., 1:-1] > sharp[..., 2:])
+    flat = sharp.reshape(-1, sharp.shape[-1])
+    # Beside a strong edge, a ripple is JPEG's ringing or a bevel.
+    share = flat / (cv2.dilate(flat, np.ones((1, 9), np.uint8)) + 1e-9)
+    evidence = (peaks * rims.edge * (1 + rims.tint) * rims.visible[..., None]).reshape(flat.shape)
+    spread = np.array([[0.25, 0.7, 1, 0.7, 0.25]], np.float32)
+    found: Floats = cv2.filter2D(evidence * np.sqrt(share), -1, spread).reshape(sharp.shape)
+    return found
+
+
+@cache
+def _shifts() -> tuple[Floats, Floats]:
+    """The shifts that `lock_on` tries, in samples, and the sample of each ray that each one lands on."""
+    ticks = np.arange(-LOCK_REACH, LOCK_REACH + 1)
+    shifts = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
+    shifts = shifts[np.hypot(*shifts.T) <= LOCK_REACH]
+    landing = np.rint(shifts @ NORMALS.T).astype(np.intp) + REACH
+    return shifts, landing + np.arange(RAYS) * (2 * REACH + 1)
+
+
+def lock_on(evidence: Floats, growths: Floats) -> tuple[Floats, Floats]:
+    """For each piece and each growth of its outline, the best shift and its mean `ridges`, in samples."""
+    shifts, landing = _shifts()
+    evidence = np.ascontiguousarray(evidence.reshape(-1, RAYS * (2 * REACH + 1)).T)
+    totals = np.stack([evidence[landing + growth].sum(axis=1) for growth in growths])
+    return shifts[totals.argmax(axis=1).T], totals.max(axis=1).T / RAYS
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """The edge that each ray found. All are (n, RAYS)."""
+
+    offset: Floats  # outward from `Rims.points`, in house radii
+    edge: Floats  # 0 where there was none
+    tint: Floats
+
+
+def cross(rims: Rims, expected: Floats, window: float) -> Crossings:
+    """On each ray, the best edge within about `window` samples of the expected offset."""
+    sharp = rims.sharpness
+    inner, here, outer = sharp[..., :-2], sharp[..., 1:-1], sharp[..., 2:]
+    away = (
+        np.arange(1 - REACH, REACH, dtype=np.float32) - (expected / rims.step).astype(np.float32)[..., None]
+    )
+    nearness = np.clip(1 - (away / (2 * window)) ** 2, 0, None) ** 2
+    merit = ((here >= inner) & (here > outer)) * nearness * np.sqrt(here) * (0.5 + rims.tint[..., 1:-1])
+    best = merit.argmax(axis=-1)[..., None]
+
+    def at_best(layer: Floats) -> Floats:
+        return np.take_along_axis(layer, best, axis=-1)[..., 0]
+
+    a, b, c = at_best(inner), at_best(here), at_best(outer)
+    fraction = np.clip(0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9), -0.5, 0.5)
+    found = (at_best(merit) > 0) & rims.visible
+    offset = (best[..., 0] + 1 - REACH + fraction) * rims.step
+    return Crossings(offset, at_best(rims.edge[..., 1:-1]) * found, at_best(rims.tint[..., 1:-1]))
