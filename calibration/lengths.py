@@ -29,7 +29,7 @@ def parse_mm(value: object) -> float:
     elif isinstance(value, bool) or not hasattr(value, "__float__"):
         raise ValueError(f"must be a number of millimetres, not {value!r}")
     else:
-        length_mm = float(value)
+        length_mm = float(min(max(value, -1e99), 1e99) if isinstance(value, int) else value)
     if not SHORTEST_MM <= length_mm <= LONGEST_MM:
         raise ValueError(f"must be between {SHORTEST_MM:g} and {LONGEST_MM:g} mm, not {length_mm:g}")
     return length_mm

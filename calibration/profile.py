@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     BaseModel,
@@ -21,11 +21,11 @@ from calibration.camera import Lens
 from calibration.lengths import parse_mm
 from calibration.mounting import Mounting
 from calibration.profile_text import ProfileError, ProfileText
+from calibration.words import parse_pieces, parse_teams, parse_word
 
 __all__ = ["Profile", "ProfileError", "StoredLens", "load_last_good", "load_profile", "save_profile"]
 
 VERSION = 1
-MOST_PIECES = 16  # a side
 
 Millimetres = Annotated[float, BeforeValidator(parse_mm)]
 Pixels = Annotated[int, Field(gt=0)]
@@ -41,9 +41,9 @@ class StoredLens(BaseModel):
     size_px: tuple[Pixels, Pixels]
     focal_px: float = Field(gt=0)
     principal_px: tuple[float, float]
-    k1: float = Field(0.0, ge=-2, le=2)
-    k2: float = Field(0.0, ge=-10, le=10)
-    rms_px: float | None = Field(None, ge=0)
+    k1: float = Field(default=0.0, ge=-2, le=2)
+    k2: float = Field(default=0.0, ge=-10, le=10)
+    rms_px: float | None = Field(default=None, ge=0)
 
     @classmethod
     def of(cls, lens: Lens, rms_px: float | None = None) -> Self:
@@ -58,47 +58,21 @@ class Profile(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    name: str | None = Field(None, max_length=200)
+    name: str | None = Field(default=None, max_length=200)
     game: str | None = None
     teams: tuple[str, str] | None = None
-    pieces: int | None = Field(None, ge=1, le=MOST_PIECES)
+    pieces: Annotated[int, BeforeValidator(parse_pieces)] | None = None
     house_mm: Millimetres | None = None
     piece_mm: Millimetres | None = None
     piece_height_mm: Millimetres | None = None
     lens: StoredLens | None = None
     mounting: Mounting | None = None
 
-    @field_validator("game")
+    @field_validator("game", "teams", mode="before")
     @classmethod
-    def _is_a_game(cls, game: str | None, info: ValidationInfo) -> str | None:
-        return None if game is None else _known_word(game, info)
-
-    @field_validator("teams", mode="before")
-    @classmethod
-    def _are_two_teams(cls, teams: Any, info: ValidationInfo) -> Any:
-        if teams is None:
-            return None
-        listed = re.findall(r"[^\s,;]+", teams) if isinstance(teams, str) else teams
-        if not isinstance(listed, list | tuple) or len(listed) != 2:
-            raise ValueError('must be two colours, such as ["red", "blue"]')
-        first, second = (_known_word(str(team), info) for team in listed)
-        if first == second:
-            raise ValueError("must be two different colours")
-        return first, second
-
-    @field_validator("pieces", mode="before")
-    @classmethod
-    def _is_a_count(cls, pieces: Any) -> Any:
-        if isinstance(pieces, bool):
-            raise ValueError("must be a whole number")
-        return pieces
-
-
-def _known_word(text: str, info: ValidationInfo) -> str:
-    word, known = text.strip().lower(), (info.context or {}).get(info.field_name)
-    if known is not None and word not in known:
-        raise ValueError(f"cannot be {text!r}; choose from {', '.join(known)}")
-    return word
+    def _holds_known_words(cls, value: object, info: ValidationInfo) -> object:
+        parse = parse_word if info.field_name == "game" else parse_teams
+        return None if value is None else parse(value, (info.context or {}).get(info.field_name))
 
 
 def load_profile(path: str | os.PathLike[str], words: Words | None = None) -> Profile:

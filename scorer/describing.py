@@ -1,28 +1,27 @@
 """From what people say about their table, in flags, forms, calls or a profile, to a `Setup`."""
 
 import os
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypeVar, get_args
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, get_args
 
 from calibration.lengths import parse_mm
-from scorer.rules.ruleset import RULE_SETS, Colour, RuleSet
+from calibration.words import parse_pieces, parse_teams, parse_word
+from scorer.rules.ruleset import RULE_SETS, Colour, GameName
 from scorer.setup import Setup
 
 if TYPE_CHECKING:
     from calibration.profile import Profile
 
-DEFAULT_GAME = "coin"
+DEFAULT_GAME: GameName = "coin"
 COLOURS: tuple[Colour, ...] = get_args(Colour)
 PROFILE_WORDS = {"game": tuple(RULE_SETS), "teams": COLOURS}  # for `load_profile` and `load_last_good`
-MOST_PIECES = 16  # a side
 # A piece's width as a share of the house's is 0.08 on ice and about 0.14 on a table. Far outside that,
 # two measurements are in different units.
 PIECE_SHARE = (0.02, 0.5)
 TALLEST_PIECE = 2.0  # in its own diameters
 
 Length = float | str | None
-Word = TypeVar("Word", bound=str)
 
 
 class SetupError(ValueError):
@@ -46,19 +45,22 @@ def describe_table(
 ) -> Setup:
     """An argument overrides the profile, which overrides the game. Blank text counts as not given."""
 
-    def said(name: str, given: object) -> object:
-        blank = given is None or (isinstance(given, str) and not given.strip())
-        return getattr(profile, name, None) if blank else given
+    def said(setting: str, given: object, parse: Callable[[object], Any]) -> Any:
+        if given is None or (isinstance(given, str) and not given.strip()):
+            given = getattr(profile, setting, None)
+        try:
+            return None if given is None else parse(given)
+        except ValueError as fault:
+            raise SetupError(setting, str(fault)) from None
 
-    rules = parse_game(said("game", game) or DEFAULT_GAME)
+    rules = RULE_SETS[said("game", game, partial(parse_word, known=RULE_SETS)) or DEFAULT_GAME]
     setup = Setup(
         rules=rules,
-        pieces=_pieces(said("pieces", pieces)) or rules.pieces,
-        teams=_teams(said("teams", teams)) or rules.teams,
-        house_mm=parse_length("house_mm", said("house_mm", house_mm)) or rules.house_mm,
-        piece_mm=parse_length("piece_mm", said("piece_mm", piece_mm)) or rules.piece_mm,
-        piece_height_mm=parse_length("piece_height_mm", said("piece_height_mm", piece_height_mm))
-        or rules.piece_height_mm,
+        pieces=said("pieces", pieces, parse_pieces) or rules.pieces,
+        teams=said("teams", teams, partial(parse_teams, known=COLOURS)) or rules.teams,
+        house_mm=said("house_mm", house_mm, parse_mm) or rules.house_mm,
+        piece_mm=said("piece_mm", piece_mm, parse_mm) or rules.piece_mm,
+        piece_height_mm=said("piece_height_mm", piece_height_mm, parse_mm) or rules.piece_height_mm,
         lens=profile.lens.lens() if profile and profile.lens else None,
     )
     _check_proportions(setup)
@@ -72,42 +74,11 @@ def read_profile(path: str | os.PathLike[str]) -> "Profile":
     return load_profile(path, PROFILE_WORDS)
 
 
-def parse_game(game: object) -> RuleSet:
-    return RULE_SETS[_word("game", game, tuple(RULE_SETS))]
-
-
 def parse_length(setting: str, value: object) -> float | None:
     try:
         return None if value is None else parse_mm(value)
     except ValueError as fault:
         raise SetupError(setting, str(fault)) from None
-
-
-def _word(setting: str, text: object, known: Sequence[Word]) -> Word:
-    for word in known:
-        if word == str(text).strip().lower():
-            return word
-    raise SetupError(setting, f"cannot be {text!r}; choose from {', '.join(known)}")
-
-
-def _teams(teams: object) -> tuple[Colour, Colour] | None:
-    if teams is None:
-        return None
-    listed = re.findall(r"[^\s,;]+", teams) if isinstance(teams, str) else teams
-    if not isinstance(listed, Sequence) or len(listed) != 2:
-        raise SetupError("teams", "must be two colours, such as red,blue")
-    first, second = (_word("teams", team, COLOURS) for team in listed)
-    if first == second:
-        raise SetupError("teams", "must be two different colours")
-    return first, second
-
-
-def _pieces(pieces: object) -> int | None:
-    if pieces is None:
-        return None
-    if not re.fullmatch(r"\s*\d{1,3}\s*", str(pieces)) or not 1 <= int(str(pieces)) <= MOST_PIECES:
-        raise SetupError("pieces", f"must be a whole number from 1 to {MOST_PIECES}, counting one side's")
-    return int(str(pieces))
 
 
 def _check_proportions(setup: Setup) -> None:

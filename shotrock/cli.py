@@ -4,11 +4,13 @@ import importlib
 import importlib.util
 import io
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from shotrock import __version__
+from shotrock.commands import calibrate, printing
 from shotrock.threads import calm_thread_pools
 
 EXAMPLES = """\
@@ -21,13 +23,23 @@ shotrock serve --camera auto
 shotrock COMMAND --help
 """
 
+
+def _epilog(examples: str) -> str:
+    """Commands one to a line, exactly as written; other paragraphs are wrapped."""
+    lines = [line.strip() for line in examples.split("\n\n") if line.strip() not in ("", "Examples:")]
+    commands = [f"  {line}" for line in lines if line.startswith("shotrock ")]
+    notes = [line for line in lines if not line.startswith("shotrock ")]
+    return "\n\n".join(["\n".join(["\b", "Examples:", *commands]), *notes])
+
+
 app = typer.Typer(
     name="shotrock",
-    epilog=EXAMPLES,
+    epilog=_epilog(EXAMPLES),
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
 
@@ -49,7 +61,13 @@ def _shotrock(
 for _name in ("score", "serve", "demo", "replay", "doctor", "card"):
     if importlib.util.find_spec(f"shotrock.commands.{_name}"):
         _module = importlib.import_module(f"shotrock.commands.{_name}")
-        app.command(_name, epilog=getattr(_module, "EXAMPLES", None))(getattr(_module, _name))
+        app.command(_name, epilog=_epilog(getattr(_module, "EXAMPLES", "")))(getattr(_module, _name))
+app.command("print", epilog=_epilog(printing.EXAMPLES))(printing.print_sheets)
+calibrating = typer.Typer(
+    help="Measure the camera, for the last tenths of a millimetre.", no_args_is_help=True
+)
+calibrating.command("lens", epilog=_epilog(calibrate.EXAMPLES))(calibrate.lens)
+app.add_typer(calibrating, name="calibrate")
 
 
 def main() -> None:
@@ -57,4 +75,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a file's name need not be text in any encoding
-    app()
+    warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which nobody here can mend
+    app(prog_name="shotrock")

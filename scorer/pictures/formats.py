@@ -64,7 +64,8 @@ def _open_heif(file: BinaryIO, brands: set[bytes]) -> ImageFile:
     if brands & HEIC_BRANDS:
         from pillow_heif.as_plugin import HeifImageFile
 
-        return HeifImageFile(file)
+        opener: type[ImageFile] = HeifImageFile
+        return opener(file)
     raise _not_a_picture("a camera raw file" if b"crx " in brands else "a video")
 
 

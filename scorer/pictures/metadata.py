@@ -18,6 +18,12 @@ def orientation(image: Pillow.Image) -> int:
     return int(value) if 1 <= value <= 8 else 1
 
 
+def orientation_undone(image: Pillow.Image) -> int | None:
+    """The orientation that the HEIC decoder has already applied, if any."""
+    value = image.info.get("original_orientation")
+    return value if value in range(1, 9) else None
+
+
 def focal_px(image: Pillow.Image, size_px: tuple[int, int]) -> float | None:
     """The focal length in the pixels of a picture of `size_px`, if it was not cropped."""
     tags, diagonal_px = _tags(image), math.hypot(*size_px)

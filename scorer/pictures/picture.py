@@ -13,3 +13,4 @@ class Picture:
     focal_px: float | None = None  # from EXIF, in the pixels of `bgr`; a hint, since apps crop
     scale: float = 1.0  # the file's pixels to one of `bgr`; above 1 where a huge file was decoded small
     jpeg_quality: int | None = None  # estimated from the quantisation tables
+    orientation: int = 1  # the EXIF orientation that was undone; a calibrated lens must follow it

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image as Pillow
 
 from calibration.arrays import Image
+from calibration.lens import UPRIGHT_STEPS
 from scorer.pictures import metadata
 from scorer.pictures.colour import to_srgb
 from scorer.pictures.formats import PictureError, open_lazily
@@ -22,6 +23,7 @@ MAX_BYTES = 100_000_000
 MAX_PIXELS = 110_000_000
 # Past this, a phone's pixels are finer than its lens, and cost only memory. A Pi's stills stay whole.
 WORKING_PIXELS = 17_000_000
+JPEG_END = b"\xff\xd9"
 
 
 def read_picture(source: str | os.PathLike[str] | bytes, *, working_pixels: int = WORKING_PIXELS) -> Picture:
@@ -67,7 +69,11 @@ def _check_length(length: int) -> None:
 
 
 def _decode(content: bytes, working_pixels: int) -> Picture:
-    image: Pillow.Image = open_lazily(io.BytesIO(content))
+    file = io.BytesIO(content)
+    image: Pillow.Image = open_lazily(file)
+    # A download may reserve its room first. libjpeg would make a picture of the zeros, without complaint.
+    if image.format == "JPEG" and content.endswith(bytes(64)) and content.find(JPEG_END, file.tell()) < 0:
+        raise EOFError
     width, height = image.size
     if width * height > MAX_PIXELS:
         raise PictureError(
@@ -84,14 +90,16 @@ def _decode(content: bytes, working_pixels: int) -> Picture:
         decoded_scale = round(width / draft[1][2]) if draft else 1
     image.load()
     orientation, focal_px = metadata.orientation(image), metadata.focal_px(image, (width, height))
+    undone = metadata.orientation_undone(image) or orientation
     image = to_srgb(image, reduce_by=scale // decoded_scale)
     bgr = _upright(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), orientation)
-    return Picture(bgr, focal_px / scale if focal_px else None, float(scale), quality)
+    return Picture(bgr, focal_px / scale if focal_px else None, float(scale), quality, undone)
 
 
 def _upright(bgr: Image, orientation: int) -> Image:
-    """Undo an EXIF orientation: 5 to 8 are 1 to 4 with rows and columns swapped."""
-    if orientation > 4:
+    swap, mirror_u, mirror_v = UPRIGHT_STEPS[orientation]
+    if swap:
         bgr = cv2.transpose(bgr)
-    flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
-    return bgr if flip is None else cv2.flip(bgr, flip, bgr)
+    if mirror_u or mirror_v:
+        bgr = cv2.flip(bgr, -1 if mirror_u and mirror_v else int(mirror_u), bgr)
+    return bgr

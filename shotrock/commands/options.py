@@ -12,7 +12,7 @@ WRONG_ARGUMENTS = 2  # the exit status
 
 
 def _table_flag(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False, rich_help_panel="The table")
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
 Game = Annotated[

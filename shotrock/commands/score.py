@@ -1,15 +1,33 @@
 """`shotrock score`: who scores, from photos."""
 
 import json
-from typing import Annotated
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from shotrock.commands import options
 
+if TYPE_CHECKING:
+    from shotrock.batch import Scored
+    from shotrock.files import OutputFolder
+
+EXAMPLES = """\
+Examples:
+
+shotrock score end.jpg --annotate out
+
+shotrock score end.heic --game table --house-mm 200
+
+shotrock score photos --board kitchen.toml --json
+
+The exit status is 0 when every picture is scored or too close to call, 1 otherwise, 2 for wrong arguments.
+"""
+
 
 def score(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Photos, or folders of them.")],
+    images: Annotated[list[str], typer.Argument(help="Photos, or folders of them.", show_default=False)],
     game: options.Game = None,
     teams: options.Teams = None,
     pieces: options.Pieces = None,
@@ -17,22 +35,61 @@ def score(
     piece_mm: options.PieceMm = None,
     piece_height_mm: options.PieceHeightMm = None,
     board: options.BoardFile = None,
-    as_json: Annotated[bool, typer.Option("--json", help="One line of JSON for each picture.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each picture.")] = False,
+    annotate: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write each picture with its measurements on it.")
+    ] = None,
+    debug: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write a picture of each stage, with timings.")
+    ] = None,
 ) -> None:
     """Say who scores in each photo of an end."""
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
 
-    from scorer.calling.pipeline import call_picture
-    from scorer.pictures.reading import PictureError, read_picture
-    from scorer.report import failure, report
+    from shotrock.batch import score_file
+    from shotrock.files import with_folders_opened
+    from shotrock.terminal import printable, progress
 
-    all_called = True
-    for image in images:
-        try:
-            picture = read_picture(image)
-            result = report(call_picture(picture, setup), setup, image, picture.scale)
-        except PictureError as fault:
-            result = failure(image, fault.reason, fault.message)
-        typer.echo(json.dumps(result.to_json()) if as_json else f"{image}: {result.message}")
-        all_called &= result.status in ("scored", "too_close")
-    raise typer.Exit(0 if all_called else 1)
+    names = with_folders_opened(images)
+    folders = _output("--annotate", annotate, names), _output("--debug", debug, names)
+    all_well, measured = True, False
+    for done, name in enumerate(names):
+        with progress(done, names):
+            scored = score_file(name, setup, *folders)
+        if as_json:
+            written = {"annotated": scored.annotated and os.fspath(scored.annotated)} if annotate else {}
+            typer.echo(json.dumps(scored.result.to_json() | written))
+        else:
+            _show(scored, first=done == 0, named=names != images or len(names) > 1)
+        for trouble in scored.troubles:
+            typer.echo(f"shotrock: {printable(trouble)}", err=True)
+        all_well &= scored.result.status in ("scored", "too_close") and not scored.troubles
+        measured |= scored.result.button_px is not None
+    if measured and not as_json:
+        if setup.house_mm is None:
+            typer.echo("Distances are in % of the house's radius; give --house-mm for millimetres.", err=True)
+        if game is None and board is None:
+            typer.echo("These are Coin Curling's rules; for stones, add --game table.", err=True)
+    raise typer.Exit(0 if all_well else 1)
+
+
+def _output(flag: str, folder: Path | None, inputs: list[str]) -> "OutputFolder | None":
+    from shotrock.files import OutputFolder
+
+    try:
+        return None if folder is None else OutputFolder(folder, inputs)
+    except FileExistsError:
+        options.stop(f"{flag} takes a folder, and {folder} is a file.")
+    except OSError as fault:
+        options.stop(f"{flag} cannot make the folder {folder}: {fault.strerror}.")
+
+
+def _show(scored: "Scored", *, first: bool, named: bool) -> None:
+    from shotrock.terminal import printable, show_result
+
+    if not first:
+        typer.echo()
+    show_result(scored.result, named=named)
+    for what, path in (("Annotated picture", scored.annotated), ("Stages", scored.stages)):
+        if path:
+            typer.echo(f"{what}: {printable(path)}")

@@ -1,0 +1,27 @@
+"""How a tablet reaches this box, for the join card on paper and in the terminal."""
+
+import socket
+from contextlib import suppress
+
+from firmware.settings import installed
+from firmware.wifi import wifi_name
+from web.hosts import network_addresses, url
+from web.setup_card import WayIn
+
+
+def ways_in(port: int) -> list[WayIn]:
+    """The network that the box is on, and then its own hotspot if it has one."""
+    settings = None
+    with suppress(PermissionError):
+        settings = installed()
+    hotspot = settings.hotspot if settings else None
+    # Only the installer makes sure that the name is announced.
+    by_name = [url(f"{socket.gethostname().split('.')[0].lower()}.local", port)] if settings else []
+    addresses = [address for address in network_addresses() if not hotspot or address != hotspot.address]
+    ways = []
+    if addresses or not hotspot:
+        by_number = [url(address, port) for address in addresses[:1]]
+        ways.append(WayIn(wifi_name(), None, (*by_name, *by_number) or (url("localhost", port),)))
+    if hotspot:
+        ways.append(WayIn(hotspot.name, hotspot.password, (url(hotspot.address, port),)))
+    return ways
