@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.sampling import length
+from calibration.sampling import directions, length
 
 BLUR_PX = 1.1  # quiets the weave of a cloth sheet and keeps a thin band's two edges apart
 WEAK_GRADIENT, STRONG_GRADIENT = 22, 44  # Sobel units: steps of about 8 and 16 levels, for pale rings
@@ -30,9 +30,17 @@ class Arcs:
 
 
 def find_arcs(bgr: Image) -> Arcs:
+    edge_map, points, normals = find_edges(bgr)
+    return Arcs(*_cut_chains(edge_map), edge_map, points, normals)
+
+
+def find_edges(bgr: Image, faintness: float = 1.0) -> tuple[Mask, Floats, Floats]:
+    """The map of edge pixels, their places and their normals; `faintness` divides the thresholds."""
     smooth = cv2.GaussianBlur(bgr, (5, 5), BLUR_PX)
     across, down = cv2.Sobel(smooth, cv2.CV_16S, 1, 0), cv2.Sobel(smooth, cv2.CV_16S, 0, 1)
-    edge_map = cv2.Canny(across, down, WEAK_GRADIENT, STRONG_GRADIENT, L2gradient=True)
+    edge_map = cv2.Canny(
+        across, down, WEAK_GRADIENT / faintness, STRONG_GRADIENT / faintness, L2gradient=True
+    )
 
     index = np.flatnonzero(edge_map.ravel() > 0)
     du = across.reshape(-1, 3).take(index, axis=0).astype(np.float32)
@@ -40,9 +48,7 @@ def find_arcs(bgr: Image) -> Arcs:
     ones = np.ones(3, np.float32)
     angle = 0.5 * np.arctan2(2 * (du * dv) @ ones, (du * du - dv * dv) @ ones)
     rows, columns = np.divmod(index, bgr.shape[1])
-    edge_points = np.column_stack([columns, rows]).astype(float)
-    normals = np.column_stack([np.cos(angle), np.sin(angle)])
-    return Arcs(*_cut_chains(edge_map), edge_map, edge_points, normals)
+    return edge_map, np.column_stack([columns, rows]).astype(float), directions(angle)
 
 
 def _cut_chains(edge_map: Mask) -> tuple[Floats, Floats, Floats]:

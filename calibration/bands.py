@@ -36,7 +36,7 @@ class Rings:
     cover: Floats  # per edge: of the part in the picture, the share that was found
     in_view: Floats  # per edge: the share of it that is in the picture
     evenness: Floats  # per edge: the share of the band inside it that has the band's colour
-    outer_unseen: bool = False
+    flags: tuple[str, ...] = ()
     rim_radius: float | None = None  # of a round board
 
     @property
@@ -146,7 +146,7 @@ def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
         if len(rings.radii) > 3 and (rings.in_view[-1] > 0.5 or len(rings.radii) % 2):
             rings = replace(rings.inner(len(rings.radii) - 1), rim_radius=float(rings.radii[-1]))
         elif view_radius < 1.8 * rings.radii[-1]:
-            rings = replace(rings, outer_unseen=True)
+            rings = replace(rings, flags=("outer_ring_unseen",))
         else:
             return None
     radii, colours = rings.radii, rings.colours
@@ -156,18 +156,27 @@ def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
     )
     if radii[-1] < SMALLEST_HOUSE_PX or (widths[1:] > 2 * THINNEST_BAND).sum() < min(2, len(radii) - 1):
         return None
+    if len(radii) == 2 and repeats and _centre_hidden(rings):
+        return replace(rings, flags=("centre_hidden",))
     area = np.diff(radii**2, prepend=0) * np.maximum(rings.in_view, 0.05)
     evenness = float(rings.evenness @ area / area.sum())
     if evenness < 0.5 or np.sort(rings.cover)[-2] < 0.4 or radii[0] > 0.6 * radii[-1]:
         return None
     if len(radii) == 2:  # only the innermost ring of a close-up, or else a plate, a mug or a stone
         close_up = repeats and view_radius < 3.2 * radii[-1] and evenness > 0.6
-        return replace(rings, outer_unseen=True) if close_up else None
+        return replace(rings, flags=("outer_ring_unseen",)) if close_up else None
     if not repeats:  # the shades of a plate or a mug are not several inks
         inks = sum(contrast(inner, outer) > 2.5 * SAME_COLOUR for inner, outer in pairwise(colours))
         if inks < 3 or evenness < 0.65:
             return None
     return rings
+
+
+def _centre_hidden(rings: Rings) -> bool:
+    """One broad ring, with something lying across it and over its middle: a hand, not food on a plate."""
+    broad = 0.55 < rings.radii[0] / rings.radii[1] < 0.85
+    crossed = 0.25 < rings.cover[0] < 0.8 and rings.cover[1] > 0.4
+    return bool(broad and crossed and rings.in_view[1] > 0.7 and rings.evenness[0] < 0.35 < rings.evenness[1])
 
 
 def _ends_on_ground(colours: Floats) -> bool:

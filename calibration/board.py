@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from calibration.camera import Camera
 from calibration.layout import Layout
+from calibration.optics import Optics
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,5 +20,8 @@ class Board:
     warp_sd: float = 0.0
     blur_px: float = 0.7  # standard deviation of the blur across a ring's edge
     seen_share: float = 1.0  # of the ring edges in the picture, the share that was not covered
-    flags: tuple[str, ...] = ()  # "not_flat", "out_of_round"
+    # "not_flat", "out_of_round", "outer_ring_unseen" (the unit may be an inner ring's radius),
+    # "centre_hidden" (only the outer ring was found) and "from_taps" (no edge was fitted)
+    flags: tuple[str, ...] = ()
     layout: Layout = field(default_factory=Layout)
+    optics: Optics | None = None  # what the first fit learned of the lens, for later fits

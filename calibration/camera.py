@@ -39,7 +39,7 @@ class Lens:
         for _ in range(UNDISTORT_STEPS if self.k1 or self.k2 else 0):
             r2 = bent_r2 * scale * scale
             slope = np.maximum(1 + r2 * (3 * self.k1 + 5 * self.k2 * r2), 0.2)
-            scale = scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope
+            scale = np.clip(scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope, 0.1, 4)
         rays: Floats = bent * scale
         return rays
 

@@ -1,19 +1,35 @@
-"""Finds the house in a picture."""
+"""Finds the house in a picture: search small, fit at full size, then read the lines round it."""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from calibration.arcs import find_arcs
-from calibration.arrays import Image
+from calibration import drawing
+from calibration.arcs import Arcs, find_arcs
+from calibration.arrays import Floats, Image, Point
 from calibration.bands import Rings
 from calibration.board import Board
 from calibration.camera import Lens
-from calibration.optics import Optics
+from calibration.concentric import Family
+from calibration.corners import find_corners
+from calibration.flatness import judge_flatness
+from calibration.optics import BEND, BEND2, Optics
 from calibration.rings import Guess, RingFit, fit_rings
-from calibration.sampling import Reduced, reduce
+from calibration.sampling import Reduced, directions, median, reduce, sample
+from calibration.scan import View
 from calibration.search import search
+from calibration.solve import Solution
+from calibration.survey import lay_out, round_edge, survey
+from calibration.taps import BY_ARCS, BY_TAPS, tapped_family, unfitted
 from calibration.trace import Trace
 
-SEARCH_PX = 600  # long side of the picture that is searched first
+SEARCH_PX = (600, 1300)  # long sides at which to search; the second finds a house far away
+SMALLEST_PICTURE_PX = 48
+LEAST_SEEN = 0.2  # of the ring edges in the picture
+REFIT_REACHES = (0.02, 0.1)  # house radii that the camera may have moved: a tremor, then a knock
+SAME_RING = 0.012  # house radii by which a refitted ring may differ
+LASTING_FLAGS = ("outer_ring_unseen", "centre_hidden")  # a refit finds no new rings
 
 
 def find_board(
@@ -24,47 +40,153 @@ def find_board(
     focal_px: float | None = None,
     trace: Trace | None = None,
 ) -> Board | None:
-    """The main house in the picture, or None."""
-    optics = Optics.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
-    small = reduce(bgr, SEARCH_PX)
-    rings = search(small.bgr, find_arcs(small.bgr))
-    fit = fit_rings(bgr, _guess(optics, small, rings)) if rings else None
-    if rings is None or fit is None:
+    """The main house in the picture, with the lines of a sheet or the edges of a coin board; or None.
+
+    `lens` is a calibration, at any size of the same shape. `focal_px` is only a hint, as from EXIF.
+    """
+    if min(bgr.shape[:2]) < SMALLEST_PICTURE_PX:
         return None
-    return _board(fit, ("outer_ring_unseen",) if rings.outer_unseen else ())
+    trace = trace or Trace()
+    optics = Optics.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
+    last_scale = 0
+    for long_side_px in SEARCH_PX:
+        small = reduce(bgr, long_side_px)
+        if small.scale == last_scale:
+            break
+        last_scale = small.scale
+        arcs = find_arcs(small.bgr)
+        rings = search(small.bgr, arcs)
+        trace.done("house search", partial(drawing.draw_search, small.bgr, arcs, rings))
+        board = _fit(bgr, optics, small, arcs, rings, on_sheet, trace) if rings else None
+        if board:
+            return board
+    return None
 
 
 def refit_board(bgr: Image, board: Board) -> Board | None:
-    """The board again, from a picture taken from nearly the same place."""
-    optics = Optics.expected(board.camera.lens.size_px, None, board.camera.lens.focal_px)
-    guess = Guess(
-        optics, optics.values(board.camera), np.array(board.ring_radii), np.array(board.band_bgr, float), 15
-    )
-    fit = fit_rings(bgr, guess)
-    return _board(fit, ()) if fit else None
+    """The same board from nearly the same place, in the same frame and with the same layout; or None."""
+    lens = board.camera.lens.resized((bgr.shape[1], bgr.shape[0]))
+    if lens is None or "from_taps" in board.flags:
+        return None
+    camera = replace(board.camera, lens=lens)
+    optics = replace(board.optics or Optics.remembered(lens), size_px=lens.size_px)
+    radii = np.array(board.ring_radii)
+    for reach in REFIT_REACHES:
+        guess = Guess(
+            optics,
+            optics.values(camera),
+            radii,
+            np.array(board.band_bgr, float),
+            reach * camera.house_radius_px,
+        )
+        fit = fit_rings(bgr, guess)
+        if fit is None or fit.seen_share < LEAST_SEEN:
+            continue
+        solution = fit.solution.rescaled(fit.profile.outside)
+        again = _board(fit, solution, tuple(flag for flag in board.flags if flag in LASTING_FLAGS))
+        nearest = np.abs(radii[:, None] - again.ring_radii).argmin(axis=0)
+        same = np.abs(radii[nearest] - again.ring_radii).max() < SAME_RING
+        sure = fit.seen_share > 0.7 * board.seen_share or reach == REFIT_REACHES[-1]
+        if same and sure and again.warp_sd < 2 * board.warp_sd + SAME_RING:
+            # A ring that is covered now is still part of the print.
+            colours = list(board.band_bgr)
+            for band, colour in zip([*nearest, len(radii)], again.band_bgr, strict=True):
+                colours[band] = colour
+            return replace(
+                again,
+                layout=board.layout,
+                optics=optics,
+                ring_radii=board.ring_radii,
+                band_bgr=tuple(colours),
+            )
+    return None
 
 
-def _guess(optics: Optics, small: Reduced, rings: Rings) -> Guess:
+def board_from_taps(
+    bgr: Image,
+    centre_px: Point,
+    ring_px: Point,
+    *,
+    on_sheet: bool,
+    lens: Lens | None = None,
+    focal_px: float | None = None,
+) -> Board:
+    """The house that a person points out, by its centre and a point on its outer edge.
+
+    Where no coloured edge lies near the taps, the board has the flag `from_taps` and wide errors.
+    """
+    optics = Optics.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
+    small = reduce(bgr, SEARCH_PX[0])
+    centre, edge = small.from_full(np.array([centre_px, ring_px], float))
+    arcs = find_arcs(small.bgr)
+    tapped = tapped_family(small.bgr, arcs, centre, edge)
+    if tapped and tapped[2] and (board := _fit(bgr, optics, small, arcs, tapped[2], on_sheet, Trace())):
+        return board
+    face_on = Family(np.r_[centre, 0, 0, 0, 0]), max(float(np.linalg.norm(edge - centre)), 4.0)
+    family, radius = tapped[:2] if tapped else face_on
+    values = _values(optics, small, family, radius)
+    solution = unfitted(optics, values, BY_ARCS if tapped else BY_TAPS)
+    camera = solution.camera
+    circles = np.array([0.9, 1.1])[:, None] * directions(np.arange(48) * np.pi / 24)[:, None]
+    colours = median(sample(bgr, camera.to_image(circles)).astype(float))
+    warp_sd = (BY_ARCS if tapped else BY_TAPS)[1] / 2
+    return Board(camera, (1.0,), _whole(colours), solution.error_cameras(0), warp_sd, flags=("from_taps",))
+
+
+def _values(optics: Optics, small: Reduced, family: Family, radius: float) -> Floats:
+    """The numbers of a first camera, for which the family's circle of this radius is the outer ring."""
     shift = 0.5 / small.scale - 0.5
     small_from_full = np.array([[1 / small.scale, 0, shift], [0, 1 / small.scale, shift], [0, 0, 1]])
-    outer = rings.radii[-1]
-    flat = np.diag([1 / outer, -1 / outer, 1]) @ rings.family.flat_from_image()
+    flat = np.diag([1 / radius, -1 / radius, 1]) @ family.flat_from_image()
     flat = flat @ small_from_full @ optics.pixels_from_units
     values = np.concatenate([(flat / flat[2, 2]).ravel()[:8], optics.means])
-    values[8:10] = 0  # the search knows no distortion; the first steps of the fit bring it in
+    values[[BEND, BEND2]] = 0  # the search knows no distortion; the first steps of the fit bring it in
+    return values
+
+
+def _fit(
+    bgr: Image, optics: Optics, small: Reduced, arcs: Arcs, rings: Rings, on_sheet: bool, trace: Trace
+) -> Board | None:
+    outer = float(rings.radii[-1])
+    values = _values(optics, small, rings.family, outer)
     reach_px = small.scale * (2 + 0.008 * outer)
-    return Guess(optics, values, rings.radii / outer, rings.colours / small.gain, reach_px)
+    fit = fit_rings(bgr, Guess(optics, values, rings.radii / outer, rings.colours / small.gain, reach_px))
+    if fit is None or fit.seen_share < LEAST_SEEN:
+        return None
+    trace.done("ring edges", partial(drawing.draw_points, bgr, fit.solution))
+    solution, blur_px = fit.solution.rescaled(fit.profile.outside), fit.profile.blur_px
+    if "outer_ring_unseen" in rings.flags:
+        return _board(fit, solution, rings.flags)
+
+    view = View(small, solution.camera, rings.colours[-1].astype(int))
+    solution, tracks = survey(bgr, view, arcs, solution, blur_px, on_sheet)
+    board = _board(fit, solution, rings.flags)
+    layout = lay_out(solution, tracks, board.warp_sd)
+    if rings.rim_radius and not on_sheet and len(layout.edges) < 3:
+        layout = replace(layout, edges=round_edge(bgr, board, rings.rim_radius / outer, reach_px))
+    else:
+        corners = find_corners(bgr, replace(view, camera=board.camera), layout.edges, blur_px)
+        layout = replace(layout, corners=corners)
+    board = replace(board, layout=layout)
+    trace.done("lines and edges", partial(drawing.draw_board, bgr, board))
+    return board
 
 
-def _board(fit: RingFit, flags: tuple[str, ...]) -> Board:
-    solution = fit.solution.rescaled(fit.profile.outside)
-    radii = [mark.size for mark in solution.marks[: len(fit.tried) - 1]]
+def _board(fit: RingFit, solution: Solution, flags: tuple[str, ...]) -> Board:
+    camera, rings, blur_px = solution.camera, len(fit.tried), fit.profile.blur_px
+    flatness = judge_flatness(solution, rings, blur_px)
     return Board(
-        solution.camera,
-        (*radii, 1.0),
-        tuple((round(b), round(g), round(r)) for b, g, r in fit.colours.tolist()),
-        solution.error_cameras(),
-        blur_px=fit.profile.blur_px,
-        seen_share=float(sum((weights > 0).sum() for weights in solution.weights) / fit.tried.sum()),
-        flags=flags,
+        camera,
+        (*(mark.size for mark in solution.marks[: rings - 1]), 1.0),
+        _whole(fit.colours),
+        solution.error_cameras(fit.profile.outside_sd_px / camera.house_radius_px),
+        flatness.warp_sd,
+        blur_px,
+        fit.seen_share,
+        flags + flatness.flags,
+        optics=solution.learned,
     )
+
+
+def _whole(colours: Floats) -> tuple[tuple[int, int, int], ...]:
+    return tuple((round(blue), round(green), round(red)) for blue, green, red in colours.tolist())

@@ -50,6 +50,14 @@ class Optics:
         means = np.array([0, 0, 0, 0, np.log(focal)])
         return Optics(size_px, means, np.array([BEND_SD, BEND_SD / 4, off_centre, off_centre, focal_sd]))
 
+    @staticmethod
+    def remembered(lens: Lens) -> "Optics":
+        """For a lens that was fitted to a board once, and stored without its errors."""
+        known = Optics.expected(lens.size_px, lens, None)
+        return Optics(
+            lens.size_px, known.means, np.r_[known.sds[:2], PRINCIPAL_SD, PRINCIPAL_SD, USUAL_FOCAL_SD]
+        )
+
     @property
     def unit_px(self) -> float:
         return float(np.hypot(*self.size_px)) / 2

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
+from calibration.bands import SAME_COLOUR, contrast
 from calibration.camera import Camera
 from calibration.edges import crossing, like, measure_step, seek, step_weights
 from calibration.optics import Optics
@@ -14,7 +15,8 @@ from calibration.solve import Mark, Solution, solve
 
 ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get fewer
 LEAST_POINTS = 8
-DARKEST_INK = 0.04  # of the paper's luminance
+LARGEST_PIECE = 0.22  # house radii
+DARKEST_INK = 0.02  # of the paper's luminance
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Profile:
     blur_px: float
     half_px: int  # a window this far each side holds the blur and any outline
     outside: float  # radius at which the ink ends, an outline included
+    outside_sd_px: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,10 @@ class RingFit:
     colours: Floats
     profile: Profile
     tried: Floats  # per ring, how many points were looked for in the picture
+
+    @property
+    def seen_share(self) -> float:
+        return float(sum((weights > 0).sum() for weights in self.solution.weights) / self.tried.sum())
 
 
 def fit_rings(bgr: Image, guess: Guess) -> RingFit | None:
@@ -56,6 +63,9 @@ def fit_rings(bgr: Image, guess: Guess) -> RingFit | None:
     rough = solve(guess.optics, guess.values, _usable(marks), 5)
     radii = guess.radii.copy()
     radii[[len(mark.pixels) >= LEAST_POINTS for mark in marks]] = [mark.size for mark in rough.marks]
+    guess = replace(guess, values=rough.values, radii=radii)
+    if len(radii) > 2 and _is_stray(marks[0], rough, guess):
+        return fit_rings(bgr, replace(guess, radii=radii[1:], colours=guess.colours[1:]))
     camera = rough.camera
     profile = _profile(bgr, camera, rough)
     if profile is None:
@@ -63,14 +73,36 @@ def fit_rings(bgr: Image, guess: Guess) -> RingFit | None:
     astray_px = float(
         np.sort(np.abs(np.concatenate(rough.residuals_px)))[int(0.8 * sum(map(len, rough.weights)))]
     )
-    guess = replace(guess, values=rough.values, radii=radii, reach_px=1.5 + 3 * astray_px + profile.blur_px)
+    guess = replace(guess, reach_px=1.5 + 3 * astray_px + profile.blur_px)
     marks, tried = _measure(bgr, camera, guess, FINE_POINTS, profile.half_px, max(1, guess.reach_px / 6))
     if not _enough(marks):
         return None
     kept = np.array([len(mark.pixels) >= LEAST_POINTS for mark in marks])
     fine = solve(guess.optics, rough.values, _usable(marks), 5)
     profile = _profile(bgr, fine.camera, fine) or profile
-    return RingFit(fine, guess.colours[np.r_[kept, True]], profile, tried[kept])
+    return RingFit(fine, _band_colours(bgr, fine), profile, tried[kept])
+
+
+def _is_stray(innermost: Mark, rough: Solution, guess: Guess) -> bool:
+    """Whether the innermost circle is a piece or a logo near the button: small, and not quite concentric."""
+    if guess.radii[0] > LARGEST_PIECE or len(innermost.pixels) < LEAST_POINTS:
+        return False
+    own, others = np.abs(rough.residuals_px[0]), np.abs(np.concatenate(rough.residuals_px[1:]))
+    bare = min(contrast(guess.colours[0], colour) for colour in guess.colours[2:]) < SAME_COLOUR
+    bare = bare and guess.colours[0].mean() > guess.colours[1].mean()
+    return not bare and bool(median(own) > 0.12 + 2.5 * median(others))
+
+
+def _band_colours(bgr: Image, solution: Solution) -> Floats:
+    """Each band's colour a little way in from where its edge was seen, and so is uncovered."""
+    camera, colours = solution.camera, []
+    radii = np.array([mark.size for mark in solution.marks])
+    depths = np.minimum(0.4 * np.diff(radii, prepend=0), 0.04)
+    for number, depth in [*enumerate(-depths), (len(radii) - 1, 0.03)]:
+        pixels = solution.marks[number].pixels
+        points = camera.to_board(pixels[:: 1 + len(pixels) // 60]) * (1 + depth / radii[number])
+        colours.append(median(sample(bgr, camera.to_image(points)[None])[0].astype(float)))
+    return np.array(colours)
 
 
 def _usable(marks: list[Mark]) -> list[Mark]:
@@ -156,10 +188,13 @@ def _profile(bgr: Image, camera: Camera, solution: Solution) -> Profile | None:
     # Blur fills a thin outline in, so its ink is taken as darker than it shows, as far as ink can be.
     darkest = float(median((DARKEST_INK * high - low)[clear] / (high - low)[clear])[0])
     dip = min(float(levels.min()), 0)
-    ink = max(1.6 * dip, min(darkest, dip)) if median(high)[0] > 0 else dip
+    ink = max(2.5 * dip, min(darkest, dip)) if median(high)[0] > 0 else dip
     first, last = (crossing(offsets, levels, dip + share * (1 - dip)) for share in (0.16, 0.84))
     blur_px = max((last - first) / 2, 0.35)
-    outside_px = crossing(offsets, levels, (1 + ink) / 2)
+    # Sharpening, which shows as an overshoot, works on encoded levels and so pushes an edge darkward.
+    overshoot = min(float(levels.max()) - 1, 0.12) * np.sign(median(high)[0])
+    outside_px = crossing(offsets, levels, (1 + ink) / 2 + 0.8 * overshoot * (dip > -0.15))
     outline_px = first - float(offsets[np.argmax(levels < 0.5 * dip)]) if dip < -0.06 else 0
     half_px = int(np.clip(np.ceil(1.2 * (2.5 * blur_px + outline_px) + 0.5), 3, 24))
-    return Profile(blur_px, half_px, mark.size + outside_px / float(median(px_per_unit)))
+    doubt_px = 0.04 + 0.06 * blur_px + 0.12 * min(-dip, 1)
+    return Profile(blur_px, half_px, mark.size + outside_px / float(median(px_per_unit)), doubt_px)

@@ -24,8 +24,8 @@ from calibration.sampling import directions, length, median
 BLOCK = 8  # neighbouring points, whose errors are judged together
 SHARED_ERROR = 5.0  # an error that a whole block shares is taken to last for this many blocks
 LEAST_NOISE_PX = 0.03
-RING_FLOOR_PX = 0.03  # of a block's mean; demosaicing and sharpening move edges by about this much
-LINE_FLOOR = 0.0003  # house radii; a board lies less flat toward its edges
+MARK_FLOOR_PX = 0.02  # of a whole mark; demosaicing and sharpening move edges by about this much
+LINE_FLOOR = 0.0001  # house radii more for a line, since a board lies less flat toward its edges
 SQUARE_SD_RAD = 0.0007  # how truly a print's lines are parallel or at right angles
 OUTLIER_SDS = 6.0
 MOST_MODES = 8
@@ -55,6 +55,12 @@ class Solution:
     def camera(self) -> Camera:
         return self.optics.camera(self.values)
 
+    @property
+    def learned(self) -> Optics:
+        """What a later picture from this camera may assume; widened, as it will show the same rings again."""
+        sds = 1.5 * np.sqrt(np.abs(np.diag(self.covariance)[BEND:]))
+        return Optics(self.optics.size_px, self.values[BEND:], np.minimum(sds, self.optics.sds))
+
     def rescaled(self, unit: float) -> "Solution":
         """The same fit with another length of the board as the unit."""
         factors = np.r_[np.full(6, 1 / unit), np.ones(COUNT - 6)]
@@ -62,12 +68,13 @@ class Solution:
         covariance = self.covariance * factors * factors[:, None]
         return replace(self, values=self.values * factors, covariance=covariance, marks=marks)
 
-    def error_cameras(self) -> tuple[Camera, ...]:
+    def error_cameras(self, scale_sd: float) -> tuple[Camera, ...]:
         """The camera one standard deviation away along the directions that move pieces most.
 
         The projection matrix moves along its tangent, so that even a wide error acts linearly.
         """
-        spreads, axes = np.linalg.eigh(self.covariance)
+        scaling = scale_sd * np.r_[self.values[:6], np.zeros(COUNT - 6)]
+        spreads, axes = np.linalg.eigh(self.covariance + np.outer(scaling, scaling))
         roots = (axes * np.sqrt(np.maximum(spreads, 0))).T
         base = project(self.values)
         moves = (project(self.values + 1e-3 * roots) - base) * 1e3
@@ -141,8 +148,11 @@ class _Problem:
         turn[:2], turn[3:5] = -g[3:5], g[:2]
         return (along - sizes[self.mark]) * to_px, slopes * to_px, turn / (turn @ turn)
 
-    def weigh(self, residuals: Floats, house_px: float) -> tuple[Floats, Floats]:
-        """Each point's robust weight, and its inverse variance allowing for what neighbours share."""
+    def weigh(self, residuals: Floats, house_px: float, settling: bool) -> tuple[Floats, Floats]:
+        """Each point's robust weight, and its inverse variance allowing for what neighbours share.
+
+        While the fit is settling, shared errors may yet be the camera's, and so are not held against a mark.
+        """
         robust, precision = np.empty(len(residuals)), np.empty(len(residuals))
         sizes = np.abs(residuals)
         usual = 1.48 * float(median(sizes[~self.on_line]))
@@ -156,12 +166,14 @@ class _Problem:
             starts = np.arange(0, len(weight), BLOCK)
             sums, totals = np.add.reduceat(weight * residuals[part], starts), np.add.reduceat(weight, starts)
             blocks = float((sums**2 / (totals + 1e-9)).sum() / (totals.sum() + 1e-9))
-            shared = max(blocks - spread**2 / BLOCK, 0)
-            floor = RING_FLOOR_PX + self.is_line[number] * LINE_FLOOR * house_px
-            precision[part] = 1 / (max(spread, own) ** 2 + BLOCK * (SHARED_ERROR * shared + floor**2))
+            shared = 0 if settling else max(blocks - spread**2 / BLOCK, 0)
+            floor = MARK_FLOOR_PX + self.is_line[number] * LINE_FLOOR * house_px
+            precision[part] = 1 / (
+                max(spread, own) ** 2 + BLOCK * SHARED_ERROR * shared + len(weight) * floor**2
+            )
         return robust, precision
 
-    def beliefs(self, unknowns: Floats, turn: Floats, trusting: bool) -> tuple[Floats, Floats]:
+    def beliefs(self, unknowns: Floats, turn: Floats, settling: bool) -> tuple[Floats, Floats]:
         """The priors as residuals in standard deviations, with their derivatives."""
         count, marks = len(unknowns), len(self.marks)
         identity = np.eye(count)
@@ -176,7 +188,11 @@ class _Problem:
         squares[2:4], squares[5:] = squares[2:4].sum(), squares[5:].sum()
         if sds[4] > 0.1:  # a belief this wide needs no way out
             squares[4] = 0
-        give = np.ones(7) if trusting else _heavy_tail(squares)
+        if not self.is_line.any():  # to rings alone, distortion looks much like other ring radii
+            squares[:2] /= 4
+        elif settling:
+            squares[0] += 60
+        give = _heavy_tail(squares)
         offs, rows = [off * give], [slopes * give[:, None]]
 
         # Turning the board changes no ring, so a known line holds the turn, or else it stays as it is.
@@ -209,10 +225,11 @@ def solve(optics: Optics, values: Floats, marks: Sequence[Mark], steps: int) -> 
     problem = _Problem(optics, marks)
     unknowns = np.concatenate([values, problem.start])
     house_px = optics.unit_px / np.sqrt(abs(np.linalg.det(homography(values)[:2, :2])))
-    for _ in range(steps):
+    for number in range(steps):
+        settling = number < 2 and bool(problem.is_line.any())
         residuals, slopes, turn = problem.residuals(unknowns)
-        robust, precision = problem.weigh(residuals, house_px)
-        off, rows = problem.beliefs(unknowns, turn, False)
+        robust, precision = problem.weigh(residuals, house_px, settling)
+        off, rows = problem.beliefs(unknowns, turn, settling)
         weighted = slopes * (robust * precision)
         known = weighted @ slopes.T + rows.T @ rows
         pull = weighted @ residuals + rows.T @ off
@@ -220,7 +237,7 @@ def solve(optics: Optics, values: Floats, marks: Sequence[Mark], steps: int) -> 
         step /= max(1, abs(step[FOCAL]) / 0.3, abs(step[BEND]) / 0.1, float(length(step[PRINCIPAL])) / 0.2)
         unknowns = unknowns - step
         residuals = residuals - step @ slopes
-        if step @ pull < 0.3:
+        if step @ pull < 0.3 and not settling:
             break
     covariance = np.linalg.inv(known)
     sizes, angles = unknowns[COUNT:].reshape(2, -1)
