@@ -11,6 +11,7 @@ from scenes.prints import Print, coin_board, table_sheet
 from scenes.random_scenes import HARDSHIPS, framed, random_scene
 from scenes.scene import COIN, DOME, GRANITE, Light, Piece, Prop, Scene, Sensor, Shape, Table
 from scenes.scoring import outcome, truth
+from scenes.script import Script
 from scenes.sheet import Bulge
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Print",
     "Prop",
     "Scene",
+    "Script",
     "Sensor",
     "Shape",
     "Table",

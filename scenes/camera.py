@@ -56,7 +56,7 @@ class Camera:
         """Unit directions (3, ...) through the pixels."""
         x = (x_px - (self.size[0] - 1) / 2) / self.focal_px
         y = (y_px - (self.size[1] - 1) / 2) / self.focal_px
-        bend, scale = self.k1 * (x * x + y * y), 1.0
+        bend, scale = self.k1 * (x * x + y * y), np.ones(())
         for _ in range(2 if abs(self.k1) < 0.04 else 4):  # Newton's method on s (1 + bend s²) = 1
             term = bend * scale * scale
             scale = scale - (scale * (1 + term) - 1) / np.maximum(1 + 3 * term, 0.2)

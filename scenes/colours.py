@@ -26,13 +26,13 @@ METALS = ("silver", "gold", "copper")
 
 def linear(colour: Rgb) -> Array:
     level = np.array(colour[::-1]) / 255
-    return np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4).astype(np.float32)
+    return np.asarray(np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4), np.float32)
 
 
 def encoded(light: Array) -> Array:
     """sRGB levels from 0 to 1."""
     light = np.clip(light, 0, 1)
-    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055))
 
 
 def near(colour: Rgb, rng: np.random.Generator, spread: float = 8) -> Rgb:

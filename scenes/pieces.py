@@ -34,7 +34,7 @@ class Placed:
 
 
 def _rotation(axis: Array | tuple[float, float, float], degrees: float) -> Array:
-    return cv2.Rodrigues(np.asarray(axis, float) * np.radians(degrees))[0]
+    return np.asarray(cv2.Rodrigues(np.asarray(axis, float) * np.radians(degrees))[0])
 
 
 def draw_piece(scene: Scene, piece: Piece) -> Layer:

@@ -46,7 +46,7 @@ class Print:
 
     @property
     def house_mm(self) -> float:
-        """The outer ring's diameter, to the middle of any outline."""
+        """The outer ring's diameter, as a ruler gives it: any outline lies within."""
         return 2 * self.rings[0][0]
 
     @property
@@ -70,9 +70,10 @@ class Print:
 
     def marks(self) -> list[Mark]:
         """In the order of printing."""
-        marks = [Mark(Disc((0, 0), radius), colour) for radius, colour in self.rings]
+        discs = [(Disc((0, 0), radius - self.ring_outline_mm / 2), colour) for radius, colour in self.rings]
+        marks = [Mark(disc, colour) for disc, colour in discs]
         if self.ring_outline_mm:
-            marks += [Mark(Disc((0, 0), radius), self.ink, self.ring_outline_mm) for radius, _ in self.rings]
+            marks += [Mark(disc, self.ink, self.ring_outline_mm) for disc, _ in discs]
         marks += self.artwork
         half = self.side_line_mm or self.half_width_mm
         if self.cross_mm:

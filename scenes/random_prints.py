@@ -116,7 +116,7 @@ def _artwork(rng: Generator, design: Print, piece_mm: float) -> tuple[Mark, ...]
     if rng.random() < 0.75:
         size = radius * rng.uniform(0.1, 0.17)
         marks.append(
-            Mark(Lettering((0, -beyond), str(rng.choice(WORDS)), size, 180 * rng.integers(2)), ink())
+            Mark(Lettering((0, -beyond), str(rng.choice(WORDS)), size, 180 * int(rng.integers(2))), ink())
         )
     if rng.random() < 0.3:  # within the house
         (outer, under), (inner, _) = design.rings[1:3]

@@ -84,7 +84,7 @@ class Light:
     @property
     def toward_lamp(self) -> Array:
         azimuth, elevation = np.radians([self.azimuth_deg, self.elevation_deg])
-        return np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)
+        return np.append(np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)]), np.sin(elevation))
 
     @property
     def colour(self) -> Array:
