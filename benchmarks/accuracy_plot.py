@@ -1,0 +1,63 @@
+"""Draws, as SVG, the share of pieces that were measured to within each error."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from benchmarks.accuracy_tally import Verdict
+
+TICKS_MM = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # safe for colour-blind readers
+WIDTH, HEIGHT, LEFT, TOP, PITCH, LINE = 340, 220, 56, 56, 410, 20
+
+
+def _x(error_mm: float) -> float:
+    return WIDTH * float(np.log(error_mm / TICKS_MM[0]) / np.log(TICKS_MM[-1] / TICKS_MM[0]))
+
+
+def _text(x: float, y: float, words: str, anchor: str = "middle", more: str = "") -> str:
+    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" {more}>{escape(words)}</text>'
+
+
+def _curve(points: str, number: int) -> str:
+    colour = COLOURS[number % len(COLOURS)]
+    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
+
+
+def _panel(title: str, series: Sequence[Sequence[Verdict]]) -> Iterator[str]:
+    yield _text(WIDTH / 2, -10, title, more='font-weight="bold"')
+    for tick in TICKS_MM:
+        yield f'<path d="M{_x(tick):.1f} 0v{HEIGHT}" stroke="#ddd"/>' + _text(
+            _x(tick), HEIGHT + 17, f"{tick:g}"
+        )
+    for share in (0, 0.25, 0.5, 0.75, 1):
+        y = HEIGHT * (1 - share)
+        yield f'<path d="M0 {y}h{WIDTH}" stroke="#ddd"/>' + _text(-6, y + 4, f"{share:.0%}", "end")
+    yield _text(WIDTH / 2, HEIGHT + 36, "error in distance from the button (mm)")
+    for number, verdicts in enumerate(series):
+        errors = np.array([abs(error.mm) for verdict in verdicts for error in verdict.errors])
+        if pieces := len(errors) + sum(verdict.missed for verdict in verdicts):
+            limits = np.geomspace(TICKS_MM[0], TICKS_MM[-1], 100)
+            points = (f"{_x(mm):.1f},{HEIGHT * (1 - (errors <= mm).sum() / pieces):.1f}" for mm in limits)
+            yield _curve(" ".join(points), number)
+
+
+def plot(series: Mapping[str, Sequence[Verdict]]) -> str:
+    """A missed piece is within no error, so a curve ends at the share that was found."""
+    width, height = LEFT + PITCH + WIDTH + 24, TOP + HEIGHT + 56 + LINE * len(series)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" fill="#222">',
+        f'<rect width="{width}" height="{height}" fill="#fff"/>',
+        _text(width / 2, 20, "Share of the pieces in play that were found and measured to within an error"),
+    ]
+    for column, (title, coins) in enumerate((("Coins", True), ("Stones", False))):
+        chosen = [
+            [v for v in verdicts if (v.case["game"] == "coin") == coins] for verdicts in series.values()
+        ]
+        parts += [f'<g transform="translate({LEFT + column * PITCH} {TOP})">', *_panel(title, chosen), "</g>"]
+    for number, name in enumerate(series):
+        y = TOP + HEIGHT + 58 + LINE * number
+        parts += [_curve(f"{LEFT},{y} {LEFT + 24},{y}", number), _text(LEFT + 32, y + 4, name, "start")]
+    return "\n".join([*parts, "</svg>\n"])

@@ -1,0 +1,151 @@
+"""Holds answers against the truth, and sums up what they got right."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+Json = dict[str, Any]
+DEAD_HEAT_MM = 0.05  # to call a smaller gap is wrong, whichever way the call goes
+Outcome = Literal["right", "wrong", "uncalled", "refused"]
+
+
+@dataclass(frozen=True)
+class Error:
+    mm: float  # measured less true
+    stated_mm: float  # half-width of the 95% interval
+
+    @property
+    def covered(self) -> bool:
+        return abs(self.mm) <= self.stated_mm
+
+
+@dataclass
+class Verdict:
+    """`wrong` is a confident call that is false; `refused` is no call where none should be made."""
+
+    case: Json
+    answer: Json
+    outcome: Outcome
+    missed: int = 0
+    invented: int = 0
+    errors: list[Error] = field(default_factory=list)
+    gap_error: Error | None = None  # of the two pieces that come nearest to changing the score
+
+    @property
+    def clean(self) -> bool:
+        return self.outcome in ("right", "refused") and not self.missed and not self.invented
+
+
+def _outcome(case: Json, answer: Json) -> Outcome:
+    called = answer["status"] == "scored"
+    if "status" in case:
+        return "refused" if answer["status"] in case["status"] else "wrong" if called else "uncalled"
+    if case.get("deciding_gap_mm", math.inf) < DEAD_HEAT_MM:
+        return "wrong" if called else "refused"
+    if not called:
+        return "uncalled"
+    return "right" if case.get("score", {}).items() <= answer["score"].items() else "wrong"
+
+
+def judge(case: Json, answer: Json) -> Verdict:
+    verdict = Verdict(case, answer, _outcome(case, answer))
+    if "status" in case or "pieces" not in case:
+        return verdict
+    unpaired = {index: piece for index, piece in enumerate(answer.get("pieces") or ()) if piece["in_play"]}
+    errors: dict[int, Error] = {}
+    for true in (piece for piece in case["pieces"] if piece.get("in_play", True)):
+        apart = {
+            i: math.dist(p["px"], true["px"]) for i, p in unpaired.items() if p["colour"] == true["colour"]
+        }
+        index = min(apart, key=apart.__getitem__, default=None)
+        if index is None or apart[index] > case["piece_radius_px"]:
+            verdict.missed += 1
+            continue
+        found = unpaired.pop(index)
+        if "distance_mm" in true:
+            radius_mm = case["house_mm"] / 2
+            stated_mm = found.get("uncertainty_mm") or found.get("uncertainty", 0) * radius_mm
+            read_mm = found.get("distance_mm") or found["distance"] * radius_mm
+            errors[index] = Error(read_mm - true["distance_mm"], stated_mm)
+    verdict.invented, verdict.errors = len(unpaired), list(errors.values())
+    margin = answer.get("margin")
+    if margin and margin["against"] == "piece" and set(margin["pieces"]) <= errors.keys():
+        closer, further = (errors[index].mm for index in margin["pieces"])
+        verdict.gap_error = Error(further - closer, margin["uncertainty"] * case["house_mm"] / 2)
+    return verdict
+
+
+def _tilt(case: Json) -> str | None:
+    if "camera" not in case:
+        return None
+    degrees = math.degrees(math.acos(min(-case["camera"]["rotation"][2][2], 1)))
+    return "tilt under 10" if degrees < 10 else "tilt 10 to 30" if degrees < 30 else "tilt over 30"
+
+
+GROUPINGS: list[Callable[[Json], str | None]] = [
+    lambda case: case.get("piece_kind", case["game"]),
+    _tilt,
+    lambda case: case.get("light"),
+    lambda case: case["group"],
+    lambda case: case.get("variant") if case["group"] == "hard" else None,
+    lambda case: next(iter(case.get("bulges", ())), None),
+]
+HEADING = (
+    "                 ends wrong called | missed invented | pieces median    p95    max"
+    " | stated covered | gaps covered"
+)
+
+
+def _covered(errors: Sequence[Error]) -> str:
+    return f"{np.mean([error.covered for error in errors]):7.1%}" if errors else f"{'-':>7}"
+
+
+def _row(name: str, verdicts: Sequence[Verdict]) -> str:
+    outcomes = Counter(verdict.outcome for verdict in verdicts)
+    callable_ends = len(verdicts) - outcomes["refused"]
+    called = (
+        f"{(outcomes['right'] + outcomes['wrong']) / callable_ends:6.1%}" if callable_ends else f"{'-':>6}"
+    )
+    row = f"{name:16}{len(verdicts):5} {outcomes['wrong']:5} {called}"
+    row += f" | {sum(v.missed for v in verdicts):6} {sum(v.invented for v in verdicts):8}"
+    if errors := [error for verdict in verdicts for error in verdict.errors]:
+        median, p95, most = np.percentile([abs(error.mm) for error in errors], [50, 95, 100])
+        gaps = [verdict.gap_error for verdict in verdicts if verdict.gap_error]
+        row += f" | {len(errors):6} {median:6.3f} {p95:6.3f} {most:6.2f}"
+        row += f" | {np.median([error.stated_mm for error in errors]):6.3f} {_covered(errors)}"
+        row += f" | {len(gaps):4} {_covered(gaps)}"
+    return row
+
+
+def table(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """Errors are in millimetres, and `stated` is the median half-width of the 95% intervals."""
+    yield HEADING
+    yield _row("all", verdicts)
+    for grouping in GROUPINGS:
+        groups = defaultdict(list)
+        for verdict in verdicts:
+            if name := grouping(verdict.case):
+                groups[name].append(verdict)
+        if len(groups) > 1:
+            yield ""
+            yield from (_row(name, groups[name]) for name in sorted(groups))
+
+
+def failures(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """The confident wrong calls come first."""
+    for verdict in sorted((v for v in verdicts if not v.clean), key=lambda v: v.outcome != "wrong"):
+        case, answer = verdict.case, verdict.answer
+        yield (
+            f"{verdict.outcome:8} {case['image']} {case.get('piece_kind', case['game'])}"
+            f" {case.get('variant') or case['group']}: {answer['status']} ({answer.get('reason')})"
+            f" {_score(answer)}, truth {_score(case)} by {case.get('deciding_gap_mm', math.inf):.2f} mm,"
+            f" {verdict.missed} missed, {verdict.invented} invented"
+        )
+
+
+def _score(line: Json) -> str:
+    return " ".join(str(value) for value in (line.get("score") or {"": "-"}).values())
