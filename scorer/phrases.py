@@ -43,7 +43,7 @@ def margin(result: Result) -> str | None:
     found = result.margin
     if found is None or not found.pieces:
         return None
-    first, *others = (f"{result.pieces[index].colour} {index + 1}" for index in found.pieces)
+    first, *others = (f"{result.pieces[index].colour} #{index + 1}" for index in found.pieces)
     gap = length(result, abs(found.gap), None if found.gap_mm is None else abs(found.gap_mm))
     amount = f"{gap} ± {length(result, found.uncertainty, found.uncertainty_mm)}".replace(" mm ±", " ±")
     if others:

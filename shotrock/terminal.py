@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -44,7 +43,9 @@ def show_result(result: Result, *, named: bool) -> None:
         Text.assemble(name, (result.message, STATUS_STYLES.get(result.status, "red"))), soft_wrap=True
     )
     if result.pieces:
-        console.print(Padding(_pieces(result), (1, 0, 1, 1), expand=False))
+        console.line()
+        console.print(_pieces(result))
+        console.line()
     if sentence := phrases.margin(result):
         console.print(Text(sentence), soft_wrap=True)
 

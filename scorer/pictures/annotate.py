@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Image
 from scorer import phrases
-from scorer.calling.call import Call
+from scorer.calling.call import Call, CalledPiece
 from scorer.pictures.canvas import (
     AMBER,
     GREEN,
@@ -36,7 +36,8 @@ def annotate(bgr: Image, call: Call, setup: Setup) -> bytes:
     """The annotated picture, as a JPEG file. `bgr` is the picture that the call was made on."""
     result, view = report(call, setup), View.of(bgr, call)
     canvas = Canvas(view.width + PANEL, HEIGHT)
-    draw_overlay(canvas, view, bgr, call, result)
+    rival = piece_to_beat(call, setup.rules)
+    draw_overlay(canvas, view, bgr, call, result, rival)
     canvas.box((view.width, 0, view.width + PANEL, HEIGHT), NIGHT)
     left, right = view.width + INSET, view.width + PANEL - INSET
     top = _draw_verdict(canvas, left, right, result)
@@ -45,7 +46,7 @@ def annotate(bgr: Image, call: Call, setup: Setup) -> bytes:
     if compared(call):
         draw_closeup(canvas, (left, top, right, top + CLOSEUP), bgr, call)
         top += CLOSEUP + 16
-    _draw_table(canvas, left, right, top, _draw_key(canvas, left, call, result), result)
+    _draw_table(canvas, left, right, top, _draw_key(canvas, left, result, rival), result)
     file = io.BytesIO()
     canvas.finished().save(file, "JPEG", quality=90, subsampling=0, comment=SIGNATURE)
     return file.getvalue()
@@ -88,25 +89,26 @@ def _draw_table(canvas: Canvas, left: float, right: float, top: float, bottom: f
         if piece.counts:
             canvas.box((left - 10, top + 2, right + 10, top + ROW - 2), SLATE, 8)
         canvas.badge((left + 14, middle), 13.5, number, piece.colour)
+        canvas.text((left + 38, middle), piece.colour, 19, MUTED)
         canvas.text(
-            (left + 170, middle), phrases.distance(result, piece), 23, WHITE if piece.in_play else MUTED, "rm"
+            (left + 226, middle), phrases.distance(result, piece), 23, WHITE if piece.in_play else MUTED, "rm"
         )
         if piece.in_play:
-            canvas.text((left + 182, middle + 1), phrases.give_or_take(result, piece), 18, MUTED)
-        canvas.text((right, middle), standing, 20, GREEN if piece.counts else MUTED, "rm")
+            canvas.text((left + 236, middle + 1), phrases.give_or_take(result, piece), 18, MUTED)
+        canvas.text((right, middle), standing, 19, GREEN if piece.counts else MUTED, "rm")
         top += ROW
     if len(shown) < len(result.pieces):
         canvas.text((left, top + ROW / 2), f"and {len(result.pieces) - len(shown)} farther out", 19, MUTED)
 
 
-def _draw_key(canvas: Canvas, left: float, call: Call, result: Result) -> float:
+def _draw_key(canvas: Canvas, left: float, result: Result, rival: CalledPiece | None) -> float:
     """From the bottom up; returns the height at which it starts."""
     middle = HEIGHT - 34
     if result.pieces:
-        unit = "" if result.pieces[0].distance_mm is not None else ", in % of the house's radius"
-        canvas.text((left, middle), f"Button to centre{unit}; ± holds 95%", 16, MUTED)
+        unit = "" if result.pieces[0].distance_mm is not None else " in % of the house radius"
+        canvas.text((left, middle), f"From the button{unit}; ± is a 95% interval", 16, MUTED)
         middle -= 27
-    if rival := piece_to_beat(call):
+    if rival:
         canvas.dashes(np.array([(left, middle), (left + 40, middle)]), AMBER, 2.6)
         canvas.text((left + 46, middle), f"The circle through {rival.piece.colour}'s best", 16, MUTED)
         middle -= 27

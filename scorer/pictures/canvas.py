@@ -15,9 +15,10 @@ Ink = tuple[int, ...]  # red, green, blue, and optionally alpha
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 DRAWN_PX = 2.4  # to one layout unit; Pillow draws without smoothing, so the result is halved at the end
+FAR_PX = 20_000  # points behind the camera project much farther, past what the drawing code can hold
 
 NIGHT, SLATE, WHITE, MUTED = (16, 20, 27), (36, 43, 55), (255, 255, 255), (158, 169, 186)
-GREEN, AMBER, HALO = (74, 222, 128), (255, 200, 61), (0, 0, 0, 150)
+GREEN, AMBER, PINK, HALO = (74, 222, 128), (255, 200, 61), (255, 105, 180), (0, 0, 0, 150)
 TEAM_INK: dict[str, Ink] = {
     "red": (226, 52, 56),
     "orange": (245, 130, 32),
@@ -54,9 +55,16 @@ class Canvas:
         """With `halo`, a dark edge keeps the line visible on any print."""
         if halo:
             self.line(points, HALO, width + 2.2)
-        # Points behind the camera project very far away, and Pillow would walk all the way there.
-        flat = np.clip(np.asarray(points, dtype=float) * DRAWN_PX - 0.5, -2e4, 2e4).round().ravel().tolist()
-        self._pen.line(flat, ink, max(1, round(width * DRAWN_PX)), joint="curve")
+        # Pillow snaps a line's corners to whole pixels, which makes circles wobble; OpenCV does not.
+        drawn = np.clip(np.asarray(points, dtype=float) * DRAWN_PX - 0.5, -FAR_PX, FAR_PX)
+        low = np.maximum(drawn.min(axis=0) - width * DRAWN_PX - 2, 0).astype(int)
+        high = np.minimum(drawn.max(axis=0) + width * DRAWN_PX + 2, self._image.size).astype(int)
+        if (high > low).all():
+            mask = np.zeros((high - low)[::-1], np.uint8)
+            sixteenths = ((drawn - low) * 16).round().astype(np.int32)
+            thickness = max(1, round(width * DRAWN_PX - 1.5))  # smoothing widens it
+            cv2.polylines(mask, [sixteenths], False, ink[3:] or (255,), thickness, cv2.LINE_AA, 4)
+            self._image.paste(ink[:3], (int(low[0]), int(low[1])), Pillow.fromarray(mask))
 
     def dashes(self, points: Floats, ink: Ink, width: float, dash: float = 12) -> None:
         along = np.r_[0, np.cumsum(np.hypot(*np.diff(np.clip(points, -3000, 5000), axis=0).T))]

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from scorer.calling.call import Call, CalledPiece
 from scorer.pictures.canvas import AMBER, DRAWN_PX, NIGHT, SLATE, WHITE, Box, Canvas
-from scorer.pictures.overlay import rim_height
+from scorer.pictures.overlay import circle, rim_height
 from scorer.position import Position
 
 LANE_RADII = 1.7  # a lane's height, in piece radii: it cuts the piece's sides, to show its front larger
@@ -20,7 +20,7 @@ def compared(call: Call) -> list[CalledPiece]:
     margin = call.margin
     if margin is None or call.position is None or margin.against not in ("piece", "house"):
         return []
-    if abs(margin.gap) > 1.5 * call.position.shape.radius:
+    if abs(margin.gap) > call.position.shape.radius:
         return []  # anybody can see it
     return [called for called in call.pieces if called.index in (margin.first, margin.second)]
 
@@ -40,12 +40,17 @@ def draw_closeup(canvas: Canvas, box: Box, bgr: Image, call: Call) -> None:
     for row, called in enumerate(pieces):
         lane_top = top + row * (lane + LANE_GAP)
         canvas.paste(_from_above(bgr, position, called, outward, sideways), (left, lane_top))
+        # The measured rim: in a tilted photo, a tall piece's side shows beyond it.
+        centre = (finish_x + (called.piece.distance - finish) * zoom, lane_top + lane / 2)
+        rim = circle(centre, radius * zoom)
+        front = (rim[:, 0] < centre[0]) & (np.abs(rim[:, 1] - centre[1]) < lane / 2 - 2) & (rim[:, 0] > left)
+        canvas.line(rim[front], WHITE, 1.2)
         canvas.badge((right - 22, lane_top + 22), 14, call.pieces.index(called) + 1, called.piece.colour)
     if len(pieces) == 2:
-        canvas.line([(finish_x, top), (finish_x, bottom)], AMBER, 1.1)
+        canvas.line([(finish_x, top), (finish_x, bottom)], AMBER, 1.5)
     else:
         bend = (1 - np.sqrt(np.maximum(1 - sideways[::12] ** 2, 0))) * zoom
-        canvas.line(np.stack([finish_x - bend, top + _samples(lane)[::12]], axis=1), AMBER, 1.1)
+        canvas.line(np.stack([finish_x - bend, top + _samples(lane)[::12]], axis=1), AMBER, 1.5)
     canvas.box((left + 8, top + 8, left + 102, top + 32), (*NIGHT, 215), 12)
     canvas.line([(left + 25, top + 14.5), (left + 19, top + 20), (left + 25, top + 25.5)], WHITE, 1.6)
     canvas.text((left + 34, top + 20), "button", 16, WHITE)
