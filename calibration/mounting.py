@@ -60,7 +60,7 @@ class Mounting(_Stored):
     """Lengths are in house radii, as in `Board`."""
 
     ring_radii: tuple[Positive, ...] = Field(min_length=1)
-    band_bgr: tuple[tuple[Byte, Byte, Byte], ...]
+    band_bgr: tuple[tuple[Byte, Byte, Byte], ...] = Field(min_length=2)
     size_px: tuple[Annotated[int, Field(gt=0)], Annotated[int, Field(gt=0)]]
     focal_px: Positive
     principal_px: Pair
@@ -69,7 +69,8 @@ class Mounting(_Stored):
     camera_from_board: tuple[Triple, Triple, Triple]
     position: Triple
     layout: StoredLayout = StoredLayout()
-    tapped: bool = False  # a player corrected the house or its lines
+    house_tapped: bool = False  # a player had to point the house out
+    marks_tapped: bool = False  # a player corrected the layout, so it outranks what a search finds
 
     @model_validator(mode="after")
     def _is_a_camera_over_a_board(self) -> Self:
@@ -77,10 +78,12 @@ class Mounting(_Stored):
         stretches = np.linalg.svd(np.array(self.camera_from_board), compute_uv=False)
         if not np.allclose(stretches, 1, atol=0.5) or self.position[2] <= 0:
             raise ValueError("does not describe a camera above a board; run set-up again")
+        if list(self.ring_radii) != sorted(self.ring_radii) or self.ring_radii[-1] != 1:
+            raise ValueError("must list its rings from the button out to 1; run set-up again")
         return self
 
     @classmethod
-    def of(cls, board: Board, *, tapped: bool = False) -> Self:
+    def of(cls, board: Board, *, house_tapped: bool = False, marks_tapped: bool = False) -> Self:
         lens = board.camera.lens
         return cls(
             ring_radii=board.ring_radii,
@@ -93,7 +96,8 @@ class Mounting(_Stored):
             camera_from_board=board.camera.camera_from_board.tolist(),
             position=board.camera.position.tolist(),
             layout=StoredLayout.model_validate(board.layout),
-            tapped=tapped,
+            house_tapped=house_tapped,
+            marks_tapped=marks_tapped,
         )
 
     def board(self) -> Board:
