@@ -13,8 +13,9 @@ WEAK_GRADIENT, STRONG_GRADIENT = 22, 44  # Sobel units: steps of about 8 and 16 
 CHORD_PX = 4  # direction is taken over this many points
 CORNER_RAD = 0.24  # a turn this much sharper than its surroundings ends an arc
 SHORTEST_PX = 12
+STRAIGHTEST_RAD = 0.15
 POINTS_PER_ARC = 12
-MOST_ARCS = 250  # the longest; bounds the time on a busy picture
+MOST_ARCS = 120  # the longest; bounds the time on a busy picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def _cut_chains(edge_map: Mask) -> tuple[Floats, Floats, Floats]:
     turned = np.cumsum(turn, dtype=float) / CHORD_PX
     turns = turned[last] - turned[first]
     # A contour runs along both sides of an edge, so keeping the left turns keeps each arc once.
-    kept = np.flatnonzero((last - first >= SHORTEST_PX) & (turns > 0))
+    kept = np.flatnonzero((last - first >= SHORTEST_PX) & (turns > STRAIGHTEST_RAD))
     kept = kept[np.argsort(first[kept] - last[kept], kind="stable")][:MOST_ARCS]
     spread = first[kept, None] + (last - first)[kept, None] * np.linspace(0, 1, POINTS_PER_ARC)
     sampled = points[np.rint(spread).astype(int)].astype(float)

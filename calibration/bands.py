@@ -78,9 +78,9 @@ def read_rings(bgr: Image, arcs: Arcs, family: Family, members: Mask) -> Rings |
     # The sides of a square board touch a circle too, but none of their arcs follows it.
     arc_radii = family.polar(arcs.points[members, POINTS_PER_ARC // 2])[0]
     followed = (np.abs(arc_radii - _RADII[peaks, None]) < 2 + 0.01 * arc_radii) @ arcs.turns[members]
-    least += 0.25 * (
-        (followed < 0.4 * count[peaks] * 2 * np.pi / SECTORS) & (_RADII[peaks] > 0.5 * arc_radii.max())
-    )
+    astray = (followed < 0.4 * count[peaks] * 2 * np.pi / SECTORS) & (_RADII[peaks] > 0.5 * arc_radii.max())
+    beyond = _RADII[peaks] > 1.05 * arc_radii.max()
+    least = np.where(beyond, 0.55 * SECTORS / np.maximum(in_view, 1), least + 0.25 * astray)
     good = np.flatnonzero(cover >= least)
     if len(good) < 2:
         return None
@@ -144,7 +144,8 @@ def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
     view_radius = float(rings.family.polar(corners)[0].max())
     if _ends_on_ground(rings.colours):
         if len(rings.radii) > 3 and (rings.in_view[-1] > 0.5 or len(rings.radii) % 2):
-            rings = replace(rings.inner(len(rings.radii) - 1), rim_radius=float(rings.radii[-1]))
+            rim = float(rings.radii[-1]) if rings.cover[-1] > 0.55 and rings.in_view[-1] > 0.3 else None
+            rings = replace(rings.inner(len(rings.radii) - 1), rim_radius=rim)
         elif view_radius < 1.8 * rings.radii[-1]:
             rings = replace(rings, flags=("outer_ring_unseen",))
         else:
@@ -160,10 +161,14 @@ def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
         return replace(rings, flags=("centre_hidden",))
     area = np.diff(radii**2, prepend=0) * np.maximum(rings.in_view, 0.05)
     evenness = float(rings.evenness @ area / area.sum())
-    if evenness < 0.5 or np.sort(rings.cover)[-2] < 0.4 or radii[0] > 0.6 * radii[-1]:
+    if evenness < 0.5 or np.sort(rings.cover)[-2] < 0.4 or radii[0] > 0.66 * radii[-1]:
         return None
-    if len(radii) == 2:  # only the innermost ring of a close-up, or else a plate, a mug or a stone
-        close_up = repeats and view_radius < 3.2 * radii[-1] and evenness > 0.6
+    if len(radii) == 2 and not repeats:  # two inks under a covered button; a stone's body is grey
+        inked = all(np.ptp(colour) > 0.25 * colour.max() for colour in colours[:2])
+        whole = rings.cover.min() > 0.6 and rings.in_view[1] > 0.6 and rings.evenness[1] > 0.75
+        return rings if inked and whole and radii[0] > 0.35 * radii[1] and rings.evenness[0] < 0.97 else None
+    if len(radii) == 2:  # only the innermost ring of a close-up, or else a plate or a mug
+        close_up = view_radius < 3.2 * radii[-1] and evenness > 0.6
         return replace(rings, flags=("outer_ring_unseen",)) if close_up else None
     if not repeats:  # the shades of a plate or a mug are not several inks
         inks = sum(contrast(inner, outer) > 2.5 * SAME_COLOUR for inner, outer in pairwise(colours))
@@ -183,6 +188,8 @@ def _ends_on_ground(colours: Floats) -> bool:
     """Whether the outermost band is bare board, so that its edge cannot be the outside of the house."""
     if len(colours) < 4:
         return False
-    earlier, ring, last, outside = colours[-4:]
-    bare = contrast(last, earlier) < SAME_COLOUR and last.mean() > ring.mean()
+    ring, last, outside = colours[-3:]
+    bare = (
+        min(contrast(last, earlier) for earlier in colours[:-3]) < SAME_COLOUR and last.mean() > ring.mean()
+    )
     return bool(bare and (contrast(outside, ring) > SAME_COLOUR or last.mean() > 1.3 * outside.mean()))

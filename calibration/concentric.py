@@ -14,8 +14,11 @@ ARC_NOISE_PX = 0.3
 FIT_PX, FIT_SHARE = 0.4, 0.004  # an arc belongs within this, plus this share of its length for bent boards
 SEED_TURN_RAD = 0.45  # a straighter arc says too little about its centre
 SEED_RADIUS_PX = 9.0
-MOST_SEEDS = 14
-MOST_ROUNDS = 7
+MOST_SEEDS = 10
+MOST_ROUNDS, MOST_FAILURES = 7, 3
+
+
+_BELIEVED = np.array([0, 0, 1, 1, 1, 1])  # nothing is assumed about the centre
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,16 +94,17 @@ def _grow(arcs: Arcs, seed: int, prior: Floats) -> tuple[Family, Mask] | None:
     family, known = _fit(Family(np.r_[circle[:2], 0, 0, 0, 0]), arcs.points[members], weights[members], prior)
     if _rms(family.misfit(points[None])[0])[0] > allowed_px[seed]:
         return None
-    tried = members.copy()
+    tried, failures = members.copy(), 0
     for _ in range(MOST_ROUNDS):
         misfit, slopes = family.misfit(arcs.points)
         turned = slopes.transpose(0, 2, 1) * weights[:, None, None]
         pull = turned @ misfit[..., None]
         eased = (pull * np.linalg.solve(known + turned @ slopes, pull)).sum(axis=(1, 2))
-        after_px = np.sqrt(np.maximum(_rms(misfit) ** 2 - eased / (weights * POINTS_PER_ARC), 0))
-        fitting = _rms(misfit) < allowed_px
-        open_arcs = np.flatnonzero((after_px < 1.5 * allowed_px) & ~tried & ~fitting & (arcs.turns > 0.15))
-        joined = members | fitting & (arcs.turns > 0.15)
+        before_px = _rms(misfit)
+        after_px = np.sqrt(np.maximum(before_px**2 - eased / (weights * POINTS_PER_ARC), 0))
+        fitting = before_px < allowed_px
+        open_arcs = np.flatnonzero((after_px < 1.5 * allowed_px) & ~tried & ~fitting)
+        joined = members | fitting
         if len(open_arcs):
             joined[open_arcs[0]] = tried[open_arcs[0]] = True
         elif (joined == members).all():
@@ -109,22 +113,24 @@ def _grow(arcs: Arcs, seed: int, prior: Floats) -> tuple[Family, Mask] | None:
         joined[joined] = _rms(trial.misfit(arcs.points[joined])[0]) < allowed_px[joined]
         if joined[seed] and arcs.lengths @ joined > arcs.lengths @ members:
             family, known, members = trial, trial_known, joined
-        elif not len(open_arcs):
-            break
+        else:
+            failures += 1
+            if failures == MOST_FAILURES or not len(open_arcs):
+                break
     return (family, members) if np.hypot(*family.values[2:4]) < 0.45 else None
 
 
 def _fit(family: Family, arcs: Floats, weights: Floats, prior: Floats) -> tuple[Family, Floats]:
     """Gauss-Newton; also gives the information matrix."""
-    for step_number in range(6):
+    for step_number in range(5):
         misfit, slopes = family.misfit(arcs)
         robust = weights / (1 + (_rms(misfit) / FIT_PX) ** 2) if step_number > 1 else weights
         weighted = (slopes * robust[:, None, None]).reshape(-1, 6).T
         known = weighted @ slopes.reshape(-1, 6) + np.diag(prior)
-        pull = weighted @ misfit.ravel() + prior * np.r_[0, 0, family.values[2:]]
+        pull = weighted @ misfit.ravel() + prior * family.values * _BELIEVED
         step = np.linalg.solve(known, pull)
         family = Family(family.values - step)
-        if step @ pull < 1:
+        if step @ pull < 3:
             break
     return family, known
 

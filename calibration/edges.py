@@ -9,7 +9,7 @@ from calibration.arrays import Floats, Image, Mask
 from calibration.sampling import LINEAR, LUMINANCE, in_picture, length, sample
 
 PLATEAU_PX = 2  # on each side of an edge's window, to read the two colours from
-LEAST_LUMINANCE_SHARE = 0.25  # of a step's size; below it the edge is measured in colour
+LEAST_LUMINANCE_SHARE = 0.33  # of a step's size; below it, as for yellow on white, colour is measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def step_weights(step: Floats) -> Floats:
     """The mix of channels in which to measure a step. JPEG keeps luminance sharper than colour."""
     size = float(np.linalg.norm(step)) + 1e-9
     change = float(step @ LUMINANCE)
-    return np.sign(change) * LUMINANCE if abs(change) > LEAST_LUMINANCE_SHARE * size / 1.7 else step / size
+    return np.sign(change) * LUMINANCE if abs(change) > LEAST_LUMINANCE_SHARE * size else step / size
 
 
 def measure_step(bgr: Image, pixels: Floats, normals: Floats, weights: Floats, half_px: int) -> Crossings:

@@ -25,6 +25,7 @@ from calibration.taps import BY_ARCS, BY_TAPS, tapped_family, unfitted
 from calibration.trace import Trace
 
 SEARCH_PX = (600, 1300)  # long sides at which to search; the second finds a house far away
+FAR_HOUSE_PX = 45  # a house of a larger radius, at the first size, would have been found there
 SMALLEST_PICTURE_PX = 48
 LEAST_SEEN = 0.2  # of the ring edges in the picture
 REFIT_REACHES = (0.02, 0.1)  # house radii that the camera may have moved: a tremor, then a knock
@@ -53,9 +54,9 @@ def find_board(
         small = reduce(bgr, long_side_px)
         if small.scale == last_scale:
             break
-        last_scale = small.scale
         arcs = find_arcs(small.bgr)
-        rings = search(small.bgr, arcs)
+        rings = search(small.bgr, arcs, FAR_HOUSE_PX * last_scale / small.scale if last_scale else np.inf)
+        last_scale = small.scale
         trace.done("house search", partial(drawing.draw_search, small.bgr, arcs, rings))
         board = _fit(bgr, optics, small, arcs, rings, on_sheet, trace) if rings else None
         if board:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image
+from calibration.arrays import Floats, Image, Point
 from calibration.camera import Camera
 from calibration.edges import crossing, measure_step, measure_stroke, seek, step_weights
-from calibration.sampling import LINEAR, directions, in_picture, length, median, sample
+from calibration.sampling import LINEAR, LUMINANCE, directions, in_picture, length, median, sample
 from calibration.solve import Mark
 
 POINTS_PER_RADIUS = 36
 LEAST_POINTS = 12
+MARGIN = 0.07  # house radii between a side line and the sheet's edge, within which the two may merge
 THIN_BLURS = 7.0  # a stroke narrower than this many blurs is located by its middle
 
 
@@ -36,9 +37,13 @@ def follow(
     *,
     reach_px: float,
     blur_px: float,
+    first_mark: bool,
     least_share: float,
 ) -> Track | None:
-    """Measure the edge at which the colour changes by `change`, over `span` along the line."""
+    """Measure the edge at which the colour changes by `change`, over `span` along the line.
+
+    With `first_mark`, a thin line just before that edge is the one that counts.
+    """
     normal, along = directions(np.array([angle, angle + np.pi / 2]))
     spans = np.linspace(*span, int((span[1] - span[0]) * POINTS_PER_RADIUS))
     points = offset * normal + spans[:, None] * along
@@ -51,8 +56,8 @@ def follow(
     normals /= length(normals)[:, None]
     px_per_unit = ((outward - pixels) * normals).sum(axis=1) * 1e3
     normals *= np.sign(px_per_unit)[:, None]
-    pixels, normals, spans = pixels[kept], normals[kept], spans[kept]
-    unit_px = float(median(np.abs(px_per_unit[kept])))
+    pixels, normals, spans, px_per_unit = pixels[kept], normals[kept], spans[kept], np.abs(px_per_unit[kept])
+    unit_px = float(median(px_per_unit))
 
     changes = np.broadcast_to(change, (len(pixels), 3))
     stride_px = max(1.0, blur_px * 0.8)
@@ -63,10 +68,10 @@ def follow(
     if near.sum() < max(LEAST_POINTS, least_share * len(near)):
         return None
     pixels, normals = pixels[near], normals[near]
+    across = normals * (px_per_unit[near] / unit_px)[:, None]
 
     offsets = np.arange(-6 * stride_px, 6 * stride_px + min(0.1 * unit_px, 60), stride_px / 2)
-    strips = sample(bgr, pixels[::2, None] + offsets[:, None] * normals[::2, None])
-    colours = median(cv2.LUT(strips, LINEAR))
+    colours = _profile(bgr, pixels, across, offsets)
     ground = colours[:4].mean(axis=0)
     top = 8 + int(np.argmax(length(colours[8:24] - ground)))
     weights = step_weights(colours[top] - ground)
@@ -100,7 +105,34 @@ def follow(
     if crossed.found.sum() < LEAST_POINTS:
         return None
     mark = _mark(camera, crossed.pixels[crossed.found], angle)
+    if first_mark and (earlier := _earlier_line(bgr, pixels, across, unit_px, blur_px)):
+        inset_px, width_px, doubt_px = inset_px + start_px - earlier[0], earlier[1], 0.6 * blur_px
     return Track(mark, inset_px / unit_px, width_px / unit_px, doubt_px / unit_px)
+
+
+def _profile(bgr: Image, pixels: Floats, across: Floats, offsets: Floats) -> Floats:
+    """The usual linear colour at each offset from a line."""
+    skip = 1 + len(pixels) // 40
+    return median(
+        cv2.LUT(sample(bgr, pixels[::skip, None] + offsets[:, None] * across[::skip, None]), LINEAR)
+    )
+
+
+def _earlier_line(bgr: Image, pixels: Floats, across: Floats, unit_px: float, blur_px: float) -> Point | None:
+    """The start and width, in pixels, of a line so near a sheet's edge that the search saw them as one."""
+    offsets = np.arange(-MARGIN * unit_px - 4 * blur_px, 0, blur_px / 2)
+    levels = _profile(bgr, pixels, across, offsets) @ LUMINANCE
+    ink = 1 - levels / max(float(levels[:3].mean()), 1e-4)
+    paler_after = ink - np.minimum.accumulate(ink[::-1])[::-1]
+    top = int(paler_after.argmax())
+    if ink[top] < 0.08 or paler_after[top] < 0.02 or top < 3:
+        return None
+    start_px = crossing(offsets[: top + 1], ink[: top + 1], ink[top] / 2)
+    half_px = float(offsets[top]) - start_px
+    width_px = max(
+        2 * half_px * float(ink[top]), float(np.sqrt(max(4 * half_px**2 - (2.35 * blur_px) ** 2, 0)))
+    )
+    return float(offsets[top]) - width_px / 2, width_px
 
 
 def _mark(camera: Camera, pixels: Floats, angle: float) -> Mark:

@@ -63,7 +63,7 @@ def _past_border(mark: Sighting, opposite: Side, others: Sequence[Sighting]) -> 
 
 
 def sheet_lines(sides: Sequence[Side]) -> list[Found]:
-    """Side lines come as a symmetric pair. The back line is a thin stroke with no twin, facing the hog line."""
+    """Side lines come as a symmetric pair. The back line is a thin stroke with no twin."""
     firsts = [_first(side, sides[number - 2]) for number, side in enumerate(sides)]
     pairs = [
         number
@@ -100,6 +100,8 @@ def sheet_lines(sides: Sequence[Side]) -> list[Found]:
 
 def _first(side: Side, opposite: Side) -> Sighting | None:
     for mark in side.sightings:
+        if mark.dotted and mark.offset > FARTHEST_BACK:
+            return None
         twinned = any(_same(mark, other) for other in opposite.sightings)
         if twinned or _is_line(mark) or mark.strength > 2 * CLEAR_STEP:
             return mark

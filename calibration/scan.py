@@ -18,6 +18,8 @@ FAINTEST_STEP = 0.008  # in log levels: about two levels on white
 CLEAR_STEP = 0.07
 WIDEST_STROKE = 0.16  # house radii
 BARE_TINT = 0.08  # in log levels; the pale squares of a checked cloth differ by more
+WIDEST_DOT = 0.08
+APPROACH = 0.35  # house radii before a mark, which must be mostly bare
 NODE = 8  # the camera is evaluated at every eighth sample, and interpolated between
 
 _LOG = np.log(np.arange(256) + 24).astype(np.float32)  # the offset keeps noise in the dark from growing
@@ -69,6 +71,7 @@ class Sighting:
     width: float | None  # of a stroke or band; None where the new colour goes on
     bare_beyond: bool
     dotted: bool
+    clean: float  # the share of the way up to it that is bare board
     border: float = 0.0  # width of a printed band that lies between this mark and the edge of the board
 
 
@@ -163,12 +166,16 @@ def _describe(
     columns = np.flatnonzero(seen[first] & seen[min(row + 2, last - 1)])
     if len(columns) < GROUP_COLUMNS or view.bare(colours[first, columns]).mean() < 0.62:
         return None
+    approach = np.s_[max(first - int(APPROACH / view.step), 0) : first + 1 : 3, ::2]
+    clean = float(view.bare(colours[approach][seen[approach]]).mean()) if seen[approach].any() else 1.0
+    if clean < 0.62:
+        return None
     columns = columns[view.bare(colours[first, columns])]
     block = _LOG[colours[first:last, columns]]
     away = block - (block[0] + block[1]) / 2
     sizes = length(away) / 1.73
     onset = sizes[2:8].max(axis=0)
-    marked = onset > 0.4 * np.sort(onset)[int(0.75 * len(onset))]
+    marked = onset > min(0.4 * np.sort(onset)[int(0.75 * len(onset))], 2 * CLEAR_STEP)
     profile = median(sizes[:, marked].T)
     top = 2 + int(np.argmax(profile[2:8]))
     strength = float(profile[top])
@@ -191,16 +198,18 @@ def _describe(
     bare_beyond = bool(beyond < min(0.35 * strength, 0.2))
     breaks = np.flatnonzero(marked[1:] != marked[:-1])
     dotted = bool(marked.mean() < 0.8 and len(breaks) >= 6 and strength > CLEAR_STEP and bare_beyond)
-    if dotted:  # lettering has gaps too, but uneven ones
+    if dotted:  # lettering and rows of discs have gaps too, but are taller and do not run right across
+        across = marked[:GROUP_COLUMNS].mean() > 0.2 and marked[-GROUP_COLUMNS:].mean() > 0.2
         periods = breaks[2:] - breaks[:-2]
-        if np.mean(np.abs(periods - median(periods)) <= 1 + 0.15 * median(periods)) < 0.7:
-            dotted = False
-    goes_on = np.mean(sizes[shown][-4:, marked] > 0.3 * strength) > 0.6
+        even = np.mean(np.abs(periods - median(periods)) <= 1 + 0.15 * median(periods)) > 0.7
+        dotted = bool(across and even and (width or 1) < WIDEST_DOT + view.step)
+    changed = np.mean(sizes[top:][shown[top:]][:, marked] > 0.3 * strength, axis=1)
+    goes_on = len(changed) and changed[-4:].mean() > 0.55 and changed.min() > 0.2
     if not dotted and marked.mean() < (0.4 if goes_on else 0.7):
         return None
     if not (plain or bare_beyond):  # the checks of a cloth are no band
         width = None
     change = median(colours[first + top, columns[marked]].astype(float) - colours[first, columns[marked]])
     return Sighting(
-        angle, float(offsets[first] + rise * view.step), change, strength, width, bare_beyond, dotted
+        angle, float(offsets[first] + rise * view.step), change, strength, width, bare_beyond, dotted, clean
     )

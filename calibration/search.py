@@ -7,16 +7,22 @@ from calibration.arrays import Image
 from calibration.bands import Rings, as_house, read_rings
 from calibration.concentric import families
 
-RIVAL_SHARE = 0.6  # an arc of a circle much smaller than the house found is a piece, not a rival house
+RIVAL_SHARE = 0.75  # a circle much smaller than the house found is a piece or a corner mark, not a rival
 
 
-def search(bgr: Image, arcs: Arcs) -> Rings | None:
-    """Of several houses, the main one is the one that shows most, nearest the middle."""
+def search(bgr: Image, arcs: Arcs, largest_px: float = np.inf) -> Rings | None:
+    """Of several houses, the main one is the one that shows most, nearest the middle.
+
+    Only arcs with a radius below `largest_px` start a search.
+    """
     best, best_merit = None, 0.0
     size = np.array(bgr.shape[1::-1])
-    settled = np.zeros(len(arcs.lengths), bool)
+    arc_radii = arcs.lengths / arcs.turns
+    settled = arc_radii > largest_px
     for family, members in families(arcs, settled):
         rings = read_rings(bgr, arcs, family, members) if members.sum() > 1 else None
+        if rings and rings.cover.mean() > 0.7:
+            settled |= members
         house = as_house(rings, bgr.shape) if rings else None
         if house is None:
             continue
@@ -25,6 +31,9 @@ def search(bgr: Image, arcs: Arcs) -> Rings | None:
         if merit > best_merit:
             best, best_merit = house, merit
         if house.cover.mean() > 0.5:
-            settled |= members | (arcs.lengths < RIVAL_SHARE * house.radii[-1] * np.maximum(arcs.turns, 1))
-            settled |= family.polar(arcs.points[:, 0])[0] < 1.05 * house.radii[-1]
+            radius = house.radii[-1]
+            settled |= (
+                members | (arc_radii < RIVAL_SHARE * radius) | (arcs.lengths < radius * house.in_view[-1])
+            )
+            settled |= family.polar(arcs.points[:, 0])[0] < 1.05 * radius
     return best

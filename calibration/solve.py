@@ -192,6 +192,7 @@ class _Problem:
             squares[:2] /= 4
         elif settling:
             squares[0] += 60
+        squares[0] *= off[0] < 1  # lenses bend far only one way; the other way, it is the board that is bent
         give = _heavy_tail(squares)
         offs, rows = [off * give], [slopes * give[:, None]]
 

@@ -55,7 +55,7 @@ def _sight(view: View, angles: Sequence[float], on_sheet: bool) -> list[Found]:
 
 
 def _merit(found: list[Found]) -> float:
-    return sum(1 / line.sighting.offset for line in found)
+    return sum(line.sighting.clean**4 / line.sighting.offset for line in found)
 
 
 def _fit(
@@ -73,6 +73,7 @@ def _fit(
             mark.change,
             reach_px=view.small.scale * 2 + 0.012 * view.camera.house_radius_px,
             blur_px=blur_px,
+            first_mark=line.role is Role.SIDE,
             least_share=0.25 if mark.dotted else 0.35,
         )
         if track:

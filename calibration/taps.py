@@ -18,7 +18,7 @@ BY_TAPS = 0.03, 0.04, 0.06  # ...from the two taps
 def tapped_family(
     bgr: Image, arcs: Arcs, centre: Floats, edge: Floats
 ) -> tuple[Family, float, Rings | None] | None:
-    """The circles about the tapped centre, the radius of the tapped one, and its bands if they are coloured."""
+    """The circles about the tapped centre, the tapped one's radius, and any coloured bands."""
     plain = None
     reach_px = np.linalg.norm(edge - centre)
     elsewhere = np.linalg.norm(arcs.points[:, 0] - centre, axis=1) > 1.6 * reach_px
