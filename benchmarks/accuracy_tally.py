@@ -139,10 +139,11 @@ def failures(verdicts: Sequence[Verdict]) -> Iterator[str]:
     """The confident wrong calls come first."""
     for verdict in sorted((v for v in verdicts if not v.clean), key=lambda v: v.outcome != "wrong"):
         case, answer = verdict.case, verdict.answer
+        gap = f" by {case['deciding_gap_mm']:.2f} mm" if "deciding_gap_mm" in case else ""
         yield (
             f"{verdict.outcome:8} {case['image']} {case.get('piece_kind', case['game'])}"
             f" {case.get('variant') or case['group']}: {answer['status']} ({answer.get('reason')})"
-            f" {_score(answer)}, truth {_score(case)} by {case.get('deciding_gap_mm', math.inf):.2f} mm,"
+            f" {_score(answer)}, truth {_score(case)}{gap},"
             f" {verdict.missed} missed, {verdict.invented} invented"
         )
 
