@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from scorer.record.codec import RecordError
 from scorer.table import Busy, Conflict, NotFound, Refused, Table
 from web import camera as camera_routes
-from web import games, guard, join, pages
+from web import games, guard, join, measure, pages
 from web.access import Access, TooManyGuesses
 from web.hosts import own_hosts
 from web.site import API, CameraView, Plugin, Site
@@ -44,7 +44,14 @@ def create_app(
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(Refused, _refusal)
     app.register_error_handler(RecordError, lambda error: _error(str(error), 507))
-    own = (pages.blueprint, games.blueprint, join.blueprint, camera_routes.blueprint, state_routes(table))
+    own = (
+        pages.blueprint,
+        games.blueprint,
+        measure.blueprint,
+        join.blueprint,
+        camera_routes.blueprint,
+        state_routes(table),
+    )
     for blueprint in (*own, *(plugin.blueprint for plugin in plugins if plugin.blueprint)):
         app.register_blueprint(blueprint)
     return app
@@ -53,7 +60,7 @@ def create_app(
 def _http_error(error: HTTPException) -> Response:
     status, message = error.code or 500, error.description or ""
     if status == 413:
-        message = f"This is too large; the limit is {(request.max_content_length or 0) / 1e6:g} MB."
+        message = f"This is too large; the limit is {(request.max_content_length or 0) / 1e6:.3g} MB."
     elif message == type(error).description:
         message = _PLAINER.get(status, f"{error.name}.")
     response = _error(message, status)

@@ -5,9 +5,11 @@ from flask import Blueprint, Response, abort, request
 from scorer.record.exchange import export_csv, export_json, read_export
 from scorer.record.shapes import Json, game_json, summary_json
 from scorer.rules import events as e
+from scorer.table import NotFound
 from web import bodies
 from web.guard import joined_only
-from web.site import API, current_table, read_body
+from web.measure_pictures import photo
+from web.site import API, current_site, current_table, read_body
 
 blueprint = Blueprint("games", __name__, url_prefix=API)
 
@@ -41,7 +43,8 @@ def show(game_id: str) -> Json:
 @blueprint.post("/games/<game_id>/ends")
 def record_end(game_id: str) -> Json:
     body = read_body(bodies.NewEnd)
-    return _apply(game_id, body, e.EndScored(body.end, body.team, body.points))
+    picture = _keep_photo(body.measurement, game_id, body.end) if body.measurement else None
+    return _apply(game_id, body, e.EndScored(body.end, body.team, body.points, picture=picture))
 
 
 @blueprint.put("/games/<game_id>/ends/<int:end>")
@@ -146,6 +149,15 @@ def import_games() -> Json:
 
 def _apply(game_id: str, body: bodies.Write, event: e.Event) -> Json:
     return game_json(current_table().apply(game_id, event, if_revision=body.if_revision))
+
+
+def _keep_photo(measurement_id: str, game_id: str, end: int) -> str | None:
+    try:
+        measurement = current_site().measurements.get(measurement_id)
+    except NotFound:
+        return None  # after a restart the photo is gone, and the score still stands
+    measurement.check_is_for(game_id, end)
+    return current_table().pictures.keep(photo(measurement.picture))
 
 
 def _download(text: str, mimetype: str, suffix: str) -> Response:

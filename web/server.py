@@ -11,11 +11,12 @@ from flask import Flask
 from waitress import wasyncore
 from waitress.server import create_server
 
+from scorer.pictures.reading import MAX_BYTES
 from web.stream import MOST_STREAMS
 
 THREADS = MOST_STREAMS + 16  # so that requests are answered even when every stream is taken
 MOST_CONNECTIONS = 400  # a browser opens up to six; under the 512 that select() takes on Windows
-LARGEST_BODY_BYTES = 256_000_000  # above the app's own limits, which give plainer refusals
+LARGEST_BODY_BYTES = MAX_BYTES * 5 // 4  # above the app's own limits, which give plainer refusals
 
 
 class ServeError(Exception):

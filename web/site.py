@@ -1,7 +1,7 @@
 """What the app is handed, and how its routes reach it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from flask import Blueprint, abort, current_app, request
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from scorer.pictures.picture import Picture
 from scorer.table import Table
+from scorer.table.measuring import Measurements
 from web.access import Access
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -48,6 +49,7 @@ class Site:
     camera: CameraView | None
     plugins: Sequence[Plugin]
     is_own_host: Callable[[str], bool]
+    measurements: Measurements = field(default_factory=Measurements)
 
 
 def current_site() -> Site:

@@ -2,6 +2,7 @@
 
 from scorer.rules import events as e
 from scorer.rules.game import Game, Ruling
+from scorer.rules.ruleset import Colour
 
 
 def end_sentence(game: Game) -> str:
@@ -11,12 +12,16 @@ def end_sentence(game: Game) -> str:
     end = game.ends[-1]
     if end.state == "provisional":
         return f"End {end.number} needs a look."
-    scored = f"{game.terms.label(end.team)} scores {end.points}." if end.team else "Blank end."
+    scored = "Blank end."
+    if end.team:
+        scored = _about(game, end.team, f"{{}} scores {end.points}.", f"{end.points} for {{}}.")
     if game.next_end is None:
         return f"{scored} {standing(game)}"
     high, low = sorted(game.totals.values(), reverse=True)
-    score = f"{game.terms.label(game.leader)} leads {high} to {low}." if game.leader else f"Level at {high}."
-    return f"{scored} {score}" + (f" {game.terms.label(game.first)} starts." if game.first else "")
+    score = f"Level at {high}."
+    if game.leader:
+        score = _about(game, game.leader, "{} leads", "{} ahead,") + f" {high} to {low}."
+    return f"{scored} {score} {_starter(game)}"
 
 
 def standing(game: Game) -> str:
@@ -26,18 +31,29 @@ def standing(game: Game) -> str:
     if game.result == "drawn":
         return f"A draw, {high} all."
     if game.winner:
+        wins = _about(game, game.winner, "{} wins", "Game to {}")
         if game.result == "conceded":
-            return f"{label(game.winner)} wins: {label(game.terms.other(game.winner))} conceded."
-        return f"{label(game.winner)} wins, {high} to {low}."
+            return f"{wins}: {label(game.terms.other(game.winner))} conceded."
+        return f"{wins}, {high} to {low}."
     if game.next_end is None:
         return f"Settle end {game.unsettled[0].number} to finish the game."
     if game.in_opening_draw:
         if game.draw_winner:
-            return f"{label(game.draw_winner)} won the draw, and chooses who starts."
+            return f"{label(game.draw_winner)} won the draw, and may choose who starts."
         return "Opening draw: each team plays one stone."
     if game.out_of_reach:
         return f"{label(game.out_of_reach)} can no longer catch up."
-    return f"{label(game.first)} starts." if game.first else "Who starts?"
+    return _starter(game)
+
+
+def _starter(game: Game) -> str:
+    return _about(game, game.first, "{} starts.", "{} to start.") if game.first else "Who starts?"
+
+
+def _about(game: Game, colour: Colour, plain: str, named: str) -> str:
+    """A name may be singular or plural, so only colours take a verb."""
+    team = game.terms.teams[game.terms.colours.index(colour)]
+    return (named if team.name else plain).format(team.label)
 
 
 def call_sentence(game: Game, call: Ruling) -> str:
@@ -47,7 +63,7 @@ def call_sentence(game: Game, call: Ruling) -> str:
     if call.team is None:
         return f"{kind}."
     team = game.terms.label(call.team)
-    return f"A stone of {team} is removed." if call.kind == e.REMOVED else f"{kind} by {team}."
+    return f"Take off one {call.team} stone." if call.kind == e.REMOVED else f"{kind} by {team}."
 
 
 def step_phrase(step: e.Event) -> str:

@@ -16,6 +16,10 @@ export const disc = (colour) => h("span", { class: "disc", "data-colour": colour
 // Isolated, so that a name written right to left does not reorder the words around it.
 export const named = (team) => h("bdi", {}, team.label);
 
+// A name may be singular or plural, so only colours take a verb.
+export const scores = (team, points) => (team.name ? `${points} for ${team.label}` : `${team.label} scores ${points}`);
+export const starts = (team) => (team.name ? " to start" : " starts");
+
 export const teamButton = (team, onclick, ...after) =>
   h("button", { type: "button", class: "team-button", "data-colour": team.colour, onclick }, h("span", {}, named(team), after));
 
@@ -25,7 +29,7 @@ export function pointKeys(team, most, choose, chosen = null) {
     h(
       "button",
       {
-        "aria-label": `${team.label} scores ${points}`,
+        "aria-label": scores(team, points),
         "aria-current": points === chosen && "true",
         "data-key": `${team.colour}-${points}`,
         onclick: () => choose(team.colour, points),
@@ -35,6 +39,7 @@ export function pointKeys(team, most, choose, chosen = null) {
   );
   const element = h("div", { class: "keys", "data-colour": team.colour }, keys);
   element.style.setProperty("--across", most <= 5 ? most : Math.min(4, Math.ceil(most / 2)));
+  element.style.setProperty("--in-a-row", most <= 8 ? most : Math.ceil(most / 2));
   return element;
 }
 
@@ -47,7 +52,7 @@ export const scorePad = (game, choose, end = null) =>
       h(
         "div",
         { class: "field" },
-        h("span", {}, disc(team.colour), " ", named(team), " scores"),
+        h("span", {}, disc(team.colour), " Points for ", named(team)),
         pointKeys(team, game.pieces, choose, end?.team === team.colour ? end.points : null),
       ),
     ),

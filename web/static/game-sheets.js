@@ -105,7 +105,7 @@ export function more(game) {
       "div",
       { class: "menu" },
       end && (game.game === "coin" ? item("alert", "Call a foul", callFoul) : item("alert", "Remove a stone", removeStone)),
-      end && rival && item("swap", [named(rival), " starts instead"], () => send(game, "PUT", `/ends/${end}/first`, { team: rival.colour })),
+      end && rival && item("swap", ["Let ", named(rival), " start"], () => send(game, "PUT", `/ends/${end}/first`, { team: rival.colour })),
       isFollowed && item("edit", "Shots played", correctShots),
       isFollowed && item("undo", "Replay this end", () => send(game, "POST", `/ends/${end}/replay`)),
       item("edit", "Team names", rename),

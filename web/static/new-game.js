@@ -1,7 +1,7 @@
 // Starting a game. Everything is filled in from the last one, so the second tap starts it.
 
 import { currentState, request } from "./api.js";
-import { GAME_NAMES, capital, colourSelect, field, pieceWord, segments, teamButton, tick } from "./controls.js";
+import { GAME_NAMES, capital, colourSelect, field, pieceWord, segments, starts, teamButton, tick } from "./controls.js";
 import { attempt, confirm, h, icon, put, sheet, stored } from "./dom.js";
 
 const USUAL = {
@@ -47,7 +47,7 @@ export const newGame = attempt(async (kind) => {
 function form(plan, recent, close) {
   const root = h("form", { class: "stack", onsubmit: (event) => event.preventDefault() });
   const chips = h("div", { class: "chips", role: "group", "aria-label": "Recent names" });
-  const starts = h("div", { class: "row fill" });
+  const startButtons = h("div", { class: "row fill starts" });
   const extras = h("details", {});
   let names = [];
   let nextSide = 0;
@@ -72,10 +72,10 @@ function form(plan, recent, close) {
   function drawStarts() {
     const label = (team) => ({ ...team, label: team.name.trim() || capital(team.colour) });
     put(
-      starts,
+      startButtons,
       plan.options.opening_draw
         ? h("button", { type: "button", class: "primary", onclick: () => begin(null) }, "Start with the draw")
-        : plan.teams.map((team) => teamButton(label(team), () => begin(team.colour), " starts")),
+        : plan.teams.map((team) => teamButton(label(team), () => begin(team.colour), starts(team))),
     );
   }
 
@@ -167,7 +167,7 @@ function form(plan, recent, close) {
       ),
       extras,
       plan.game === "coin" && h("p", { class: "muted" }, "The team that has played Coin Curling the longest starts."),
-      starts,
+      startButtons,
     );
   }
 

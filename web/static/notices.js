@@ -1,7 +1,7 @@
 // What the game needs from the players, shown above the score.
 
 import { change } from "./api.js";
-import { named, rivalOf, teamButton, teamOf } from "./controls.js";
+import { named, rivalOf, scores, starts, teamButton, teamOf } from "./controls.js";
 import { attempt, h, icon } from "./dom.js";
 import { correctEnd, keptPicture } from "./game-sheets.js";
 
@@ -17,7 +17,7 @@ function starter(game) {
   const choose = (team) =>
     attempt(() => (isDrawing ? change("POST", "/opening-draw", { team }) : change("PUT", `/ends/${game.next_end}/first`, { team })));
   const words = isDrawing ? `${game.message} Whose legal stone is nearer the button?` : game.message;
-  return notice("", icon("play"), words, game.teams.map((team) => teamButton(team, choose(team.colour), isDrawing ? " is nearer" : " starts")));
+  return notice("", icon("play"), words, game.teams.map((team) => teamButton(team, choose(team.colour), isDrawing ? " won" : starts(team))));
 }
 
 /** The earliest only, so that a run of them cannot push the score off the screen. */
@@ -26,7 +26,7 @@ function provisional(game) {
   if (!waiting.length) return null;
   const [end] = waiting;
   const number = game.ends.indexOf(end) + 1;
-  const reading = end.team ? [named(teamOf(game, end.team)), ` scores ${end.points}`] : "Blank end";
+  const reading = end.team ? scores(teamOf(game, end.team), end.points) : "Blank end";
   const look = () => correctEnd(game, number);
   const picture = keptPicture(end, number);
   picture?.addEventListener("click", attempt(look));
@@ -42,13 +42,13 @@ function provisional(game) {
 function call(game, { id, kind, team, message, answer, by }) {
   const reply = (word) => () => change("PUT", `/calls/${id}`, { answer: word });
   if (answer === "put_back" && team) {
-    return notice("", icon("undo"), [`${message} `, named(teamOf(game, team)), " puts things back as they were."], button("Done", reply("done")));
+    return notice("", icon("undo"), [`${message} `, named(teamOf(game, team)), " to put things back as they were."], button("Done", reply("done")));
   }
   if (answer) return null;
   if (!FOULS.includes(kind)) {
     return notice("ask", icon("alert"), message, by === "camera" ? button("Dismiss", reply("dismissed")) : button("Done", reply("done")));
   }
-  const words = [`${message} `, named(rivalOf(game, team)), " chooses."];
+  const words = [`${message} `, named(rivalOf(game, team)), " to choose."];
   return notice("ask", icon("alert"), words, button("Leave the coins", reply("leave")), button("Put them back", reply("put_back")));
 }
 
