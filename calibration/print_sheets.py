@@ -13,7 +13,7 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 # Pale bands spare ink, and let a coin or stone of any colour stand out.
 BLUE, RED, LINE, GREY = (HexColor(code) for code in ("#6fa8e6", "#f0857d", "#1f2a44", "#6b7280"))
-HOG, CORNER = HexColor("#d32f2f"), HexColor("#ffd966")
+HOG = HexColor("#d32f2f")
 BANDS = ((1.0, BLUE), (2 / 3, white), (1 / 3, RED), (1 / 9, white))  # in house radii
 HOUSE_MM = 170.0  # the largest that fits a page of either paper whole, so that no seam runs through it
 SQUARE_MM = 22.0
@@ -44,13 +44,13 @@ def coin_board(house_mm: float = HOUSE_MM) -> Sheet:
     half_x, half_y, corner = 250.0, 120.0, 75.0
 
     def draw(page: Canvas) -> None:
+        page.setStrokeColor(HOG)
+        page.setLineWidth(2.5)
         for x in (-half_x, half_x):
             for y in (-half_y, half_y):
-                page.setFillColor(CORNER)
-                page.setStrokeColor(LINE)
-                page.setLineWidth(1.5)
-                page.circle(x, y, corner, stroke=1, fill=1)
+                page.circle(x, y, corner)
         _draw_house(page)
+        page.setStrokeColor(LINE)
         page.setLineWidth(6)  # half of it is trimmed off
         page.rect(-half_x, -half_y, 2 * half_x, 2 * half_y)
 
@@ -59,7 +59,7 @@ def coin_board(house_mm: float = HOUSE_MM) -> Sheet:
 
 
 def table_sheet(house_mm: float = HOUSE_MM) -> Sheet:
-    half_x, side, front, back, radius = 120.0, 112.0, -830.0, 96.0, HOUSE_MM / 2
+    half_x, side, front, back, radius = 120.0, 112.0, -830.0, 135.0, HOUSE_MM / 2
 
     def draw(page: Canvas) -> None:
         _draw_house(page)

@@ -44,8 +44,7 @@ def test_a_stone_on_the_back_line_is_out_even_though_it_is_in_the_house():
 
 
 def test_distances_that_are_equal_on_paper_tie():
-    assert score_positions([("red", 2.1, 7.2), ("blue", 7.5, 0)]) == EndScore(None, 0)
-    assert score_positions([("red", 3.3, 5.6), ("blue", 6.5, 0)]) == EndScore(None, 0)
+    assert score_positions([("red", 4.5, 10.8), ("blue", 11.7, 0)]) == EndScore(None, 0)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def cut_out(page):
 
 
 @pytest.mark.parametrize("paper", PAPER_MM)
-@pytest.mark.parametrize(("kind", "count", "house_page"), [("coin", 3, 1), ("table", 5, 0), ("check", 1, 0)])
+@pytest.mark.parametrize(("kind", "count", "house_page"), [("coin", 3, 1), ("table", 6, 1), ("check", 1, 0)])
 def test_the_house_lies_whole_on_one_page_at_true_scale_and_is_found(paper, kind, count, house_page):
     printed = pages(kind, "--paper", paper)
     assert len(printed) == count
@@ -92,8 +92,8 @@ def test_taped_together_the_coin_board_shows_its_edges_and_corner_areas():
 
 def test_taped_together_the_sheet_shows_its_lines():
     sheet = np.hstack([cut_out(page) for page in pages("table")])
-    assert np.array(sheet.shape[:2]) / PX_PER_MM == pytest.approx((240, 926), abs=1.5)
-    layout = find_board(photographed(sheet[:, : 400 * PX_PER_MM]), on_sheet=True).layout
+    assert np.array(sheet.shape[:2]) / PX_PER_MM == pytest.approx((240, 965), abs=1.5)
+    layout = find_board(photographed(sheet[:, : 440 * PX_PER_MM]), on_sheet=True).layout
     offsets_mm = [85 * line.offset for line in (layout.back, layout.hog, *layout.sides)]
     assert offsets_mm == pytest.approx([87, 190, 112, 112], abs=1)
 

@@ -17,7 +17,7 @@ import shotrock
 from scenes import COIN, Camera, Piece, Scene, coin_board, framed, jpeg
 from shotrock.cli import app
 
-PLACES = [("red", 18, 5), ("red", -20, 32), ("blue", 10, -44), ("blue", -70, -30)]
+PLACES = [("red", 48, 14), ("red", -20, 52), ("blue", 10, -62.5), ("blue", -110, -50)]
 SIZES = ["--house-mm", "200", "--piece-mm", "26", "--piece-height-mm", "2"]
 
 
@@ -69,7 +69,7 @@ def test_json_holds_the_call_and_every_piece_nearest_first(scene):
 def test_without_the_houses_size_there_are_no_millimetres():
     piece = lines(score("end.jpg", "--json"))[0]["pieces"][0]
     assert (piece["distance_mm"], piece["uncertainty_mm"]) == (None, None)
-    assert piece["distance"] == pytest.approx(0.187, abs=0.01)
+    assert piece["distance"] == pytest.approx(0.5, abs=0.01)
 
 
 def test_python_gives_the_same_as_the_command(photo):
