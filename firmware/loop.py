@@ -1,0 +1,176 @@
+"""The camera loop: one thread that owns the camera, and feeds its newest frame to the follower."""
+
+import logging
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Self
+
+import numpy as np
+
+from firmware.frames import CameraError, EndOfVideo, Frame, FrameSource
+from scorer.live.eye import Locate
+from scorer.live.follower import Follower
+from scorer.live.sheet import jpeg_of
+from scorer.pictures.picture import Picture
+from scorer.table import Table
+
+RETRY_S = (0.5, 1.0, 2.0, 4.0)  # between attempts to open the camera; the last repeats
+STILL_S = 15.0  # a Pi camera changes its mode for a still, and back
+SETTLE_EVERY_S = 10.0  # at most; each settling blinds the camera for a second or two
+WELL_EXPOSED = (60, 250)  # for the brightest tenth of a picture in which no board can be found
+PREVIEW_PX, PREVIEW_QUALITY = 960, 75
+BY_HAND = "The game goes on by hand meanwhile."
+
+log = logging.getLogger(__name__)
+
+
+class CameraLoop:
+    """Any thread may call its methods. It is also the web app's `CameraView`."""
+
+    def __init__(
+        self,
+        find: Callable[[], FrameSource | None],
+        table: Table,
+        *,
+        locate: Locate | None = None,
+        retry_s: tuple[float, ...] = RETRY_S,
+    ) -> None:
+        """`find` is asked again after every fault, so a camera that is plugged in later is found."""
+        self._find, self._table, self._retry_s = find, table, retry_s
+        self.follower = Follower(table, locate)
+        self.heartbeat_s = time.monotonic()  # of its last pass
+        self.frame_s: float | None = None  # and of its last frame
+        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self._stopping, self._woken = threading.Event(), threading.Event()
+        self._relocate, self._resettle = threading.Event(), threading.Event()
+        self._stills: queue.SimpleQueue[Future[Picture | None]] = queue.SimpleQueue()
+        self._latest: Frame | None = None
+        self._allowed: bool | None = None
+        self._name = ""
+        self._settled_s = -math.inf
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        self.follower.no_frames("starting", "")
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+        if self._thread.is_alive():
+            self._thread.join(STILL_S)
+
+    def latest(self) -> Frame | None:
+        return self._latest
+
+    def preview(self) -> bytes | None:
+        frame = self._latest
+        return frame and jpeg_of(Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY)
+
+    def still(self) -> Picture | None:
+        if self._latest is None:
+            return None
+        answer: Future[Picture | None] = Future()
+        self._stills.put(answer)
+        try:
+            return answer.result(STILL_S)
+        except TimeoutError:
+            return None
+
+    def consent(self, allowed: bool) -> None:
+        """It holds until shotrock stops, and may be taken back."""
+        self._allowed = allowed
+        self._woken.set()
+
+    def relocate(self) -> None:
+        """Forget the board, and find it again."""
+        self._relocate.set()
+
+    def resettle(self) -> None:
+        """Have the camera find its exposure and focus again."""
+        self._resettle.set()
+
+    def measure(self) -> "Future[bool]":
+        """Settle a close call on the live panel from a still. Raises `Busy`."""
+        return self._table.worker.submit(lambda: self.follower.measure(self.still))
+
+    def _run(self) -> None:
+        failures = 0
+        while not self._stopping.is_set():
+            self.heartbeat_s, frame_s, source = time.monotonic(), self.frame_s, None
+            self._woken.clear()
+            try:
+                source = self._find()
+                if source is None:
+                    self.follower.no_frames("no_camera", "")
+                elif source.needs_consent and not self._allowed:
+                    self.follower.no_frames("asking" if self._allowed is None else "off", source.name)
+                else:
+                    self._film(source)
+            except EndOfVideo as ended:
+                self.follower.finish()
+                self._idle(str(ended))
+            except CameraError as fault:
+                self.follower.no_frames("no_camera", self._name, f"{fault} {BY_HAND}")
+            except Exception:  # a fault of ours must not cost the players their camera for the evening
+                log.exception("Following the camera failed, and starts afresh.")
+                self.follower.eye.forget()
+            finally:
+                self._latest = None
+                if source is not None:
+                    source.close()
+                while not self._stills.empty():
+                    self._stills.get().set_result(None)
+            failures = 0 if self.frame_s != frame_s else failures + 1
+            self._woken.wait(self._retry_s[min(failures, len(self._retry_s) - 1)])
+
+    def _idle(self, message: str) -> None:
+        self._latest = None
+        while not self._stopping.is_set():
+            self.heartbeat_s = time.monotonic()
+            self.follower.no_frames("no_camera", self._name, message)
+            self._stopping.wait(1)
+
+    def _film(self, source: FrameSource) -> None:
+        source.open()
+        self._name = source.name
+        self.follower.no_frames("starting", self._name)
+        while not self._stopping.is_set() and (self._allowed or not source.needs_consent):
+            frame = self._latest = source.newest()
+            self.heartbeat_s = self.frame_s = time.monotonic()
+            if self._relocate.is_set():
+                self._relocate.clear()
+                self.follower.eye.forget()
+            self.follower.see(frame.bgr, frame.at_s, frame.focal_px)
+            if self._wants_settling(frame):
+                self._resettle.clear()
+                self.follower.eye.light_changed, self._settled_s = False, frame.at_s
+                source.settle()
+            if not self._stills.empty():
+                self._take_still(source)
+
+    def _wants_settling(self, frame: Frame) -> bool:
+        eye = self.follower.eye
+        if self._resettle.is_set() or frame.at_s - self._settled_s < SETTLE_EVERY_S:
+            return self._resettle.is_set()
+        if eye.sign == "searching":  # a box switched on before the lamp is locked for the dark
+            return not WELL_EXPOSED[0] < np.percentile(frame.bgr[::32, ::32], 90) < WELL_EXPOSED[1]
+        return eye.sign == "blurred" or (eye.light_changed and eye.sign == "ready")
+
+    def _take_still(self, source: FrameSource) -> None:
+        picture = None
+        try:
+            picture = source.still()
+        finally:
+            while not self._stills.empty():  # screens that ask together share one picture
+                self._stills.get().set_result(picture)
