@@ -18,7 +18,13 @@ class Shape:
     cap: float = 1.0  # the coloured top's radius, as a share of the piece's; under 1 on a grey stone
     radius_sd: float = 0.0
     taper: float = 0.0  # how much rounder the shoulder is than the foot, on the scale of `roundness`
+    groove: float = 0.0  # the radius of a dark ring on a coin's face, as a share of the piece's; 0 for none
     cap_rise: float = 0.0  # of the cap's rim above `height`
+
+    @property
+    def top_circle(self) -> float | None:
+        """The radius of a circle on the piece's top that helps to place it, as a share of the piece's."""
+        return self.cap if self.cap < 1 else self.groove or None
 
 
 @dataclass(frozen=True)

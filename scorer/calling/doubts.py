@@ -57,6 +57,10 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
             return Doubt(
                 "object", f"Something on the board could be or hide a {word}, so check it or move it."
             )
+    if "centre_hidden" in board.flags:
+        return Doubt(
+            "object", "Something covers the middle of the house, so move it and take the picture again."
+        )
     if board.blur_px > MOST_BLUR * radius_px:
         return Doubt("blurred", "The picture is too blurred to measure, so hold still and take it again.")
     if radius_px < SMALLEST_PIECE_PX:

@@ -7,8 +7,11 @@ import numpy as np
 from scorer.calling.standing import lie_at
 from scorer.position import Position
 from scorer.rules.end import removal
+from scorer.seeing.solid import centres_behind
 from scorer.setup import Setup
 
+# Piece radii. A sliver this thin between the picture's edge and the last place that counts is no room.
+NO_ROOM = 0.12
 POINTS_A_SIDE = 40  # of the picture's border; the nearest point is then found to under 1% of a house radius
 
 
@@ -21,11 +24,12 @@ def nearest_unseen(position: Position, setup: Setup) -> float:
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height), (0, 0)]) - 0.5
     along = np.linspace(0, 1, POINTS_A_SIDE)[:, None]
     border_px = corners[:-1, None] + along * np.diff(corners, axis=0)[:, None]
-    border = camera.to_board(border_px, shape.height / 2)
+    border = camera.to_board(border_px)
     tangents = np.gradient(border, axis=1)
     outward = tangents[..., ::-1] * (1, -1) / (np.linalg.norm(tangents, axis=-1, keepdims=True) + 1e-12)
     outward *= np.sign((outward * border).sum(axis=-1, keepdims=True))
-    centres = (border + shape.radius * outward).reshape(-1, 2)
+    centres = centres_behind(camera, border, -outward, shape) + NO_ROOM * shape.radius * outward
+    centres = centres.reshape(-1, 2)
     for x, y in centres[np.argsort(np.hypot(*centres.T))].tolist():
         if removal(lie_at((x, y), position.board.layout), shape.radius, setup.rules) is None:
             return math.hypot(x, y)

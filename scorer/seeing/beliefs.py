@@ -12,8 +12,11 @@ COIN_HEIGHT, COIN_HEIGHT_SD = 0.16, 0.04
 STONE_HEIGHT, STONE_HEIGHT_SD = 1.1, 0.2
 COIN_ROUNDNESS, STONE_ROUNDNESS = 0.3, 0.6
 ROUNDNESS_SD = 0.25
-# A shoulder rounder than the foot looks just like a shift toward the camera, so no picture can measure it.
-TAPER_SD = 0.1
+# A shoulder rounder than the foot looks much like a shift toward the camera, so this belief matters. A drum
+# is the same both ways up; the rounder a one-colour stone is, the lower it carries its widest part.
+DRUM_ROUNDNESS, DOME_SAG = 0.57, 0.7
+CAPPED_TAPER_SD = 0.07  # a stone with a cap copies a real one, which is ground alike on both faces
+TAPER_SD = 0.3  # of the shoulder's fillet less the foot's, in heights, for a fully round stone
 RULER_SD_MM = 0.2
 EDGE_BIAS = 0.015  # piece radii by which blur and shading make every outline look larger or smaller
 CAP_RISE_SD = 0.03  # piece heights; a cap's rim lies near the top of the body
@@ -49,12 +52,14 @@ def belief_about(shape: Shape, setup: Setup) -> Belief:
         height_sd = usual.radius * (COIN_HEIGHT_SD if flat else STONE_HEIGHT_SD)
     else:
         height_sd = max(RULER_SD_MM / (setup.mm_per_radius or np.inf), 0.015 * usual.height)
+    sag = 0.0 if flat or shape.cap < 1 else DOME_SAG
+    taper_sd = TAPER_SD * float(np.clip(shape.roundness, 0.4, 1.0)) if sag else CAPPED_TAPER_SD
     claims = [
         ({RADIUS: 1.0}, usual.radius, usual.radius * (EDGE_BIAS if radius else 0.1)),
         ({HEIGHT: 1.0}, usual.height, height_sd),
         ({SHOULDER: 1.0, FOOT: 1.0, HEIGHT: -usual.roundness}, 0.0, ROUNDNESS_SD * usual.height),
-        ({SHOULDER: 2.0, FOOT: -2.0}, 0.0, TAPER_SD * usual.height),
-        ({CAP_RADIUS: 1.0}, shape.cap * shape.radius, 0.1 * usual.radius),
+        ({SHOULDER: 1 - sag, FOOT: -1 - sag, HEIGHT: sag * DRUM_ROUNDNESS}, 0.0, taper_sd * usual.height),
+        ({CAP_RADIUS: 1.0}, (shape.top_circle or 1.0) * shape.radius, 0.1 * usual.radius),
         ({CAP_HEIGHT: 1.0, HEIGHT: -1.0}, 0.0, CAP_RISE_SD * usual.height),
     ]
     rows = np.array([[row.get(size, 0.0) / sd for size in range(6)] for row, _, sd in claims])

@@ -8,7 +8,17 @@ from calibration.arrays import Floats, Mask
 from scorer.position import Shape
 from scorer.seeing import colours, printed, solid
 from scorer.seeing.plan import Plan
-from scorer.seeing.rims import NORMALS, RAYS, REACH, STEP, Rims, lock_on, read_rims, ridges
+from scorer.seeing.rims import (
+    NORMALS,
+    RAYS,
+    REACH,
+    STEP,
+    Rims,
+    lock_on,
+    read_rims,
+    read_top_circle,
+    ridges,
+)
 from scorer.seeing.sampling import Sampler
 from scorer.seeing.votes import Edges, edges_along
 
@@ -19,8 +29,6 @@ _turns = np.arange(FACE_SAMPLES) * np.pi * (3 - np.sqrt(5))
 FACE = np.sqrt((np.arange(FACE_SAMPLES) + 0.5) / FACE_SAMPLES)[:, None] * np.stack(
     [np.cos(_turns), np.sin(_turns)], -1
 )
-CAP_RADII = np.linspace(0.45, 0.9, 16)  # piece radii
-GREY_BODY = 0.35  # around a cap, less than this share of some circle is in the team's colour
 FEWEST_RAYS = 0.45  # of an outline: a shorter arc is judged as if the rest had been seen and had no edge
 
 
@@ -31,24 +39,6 @@ def face_bgr(
     pixels = sampler.camera.to_image(centres[:, None] + FACE * (spread * shape.radius), shape.height)
     bgr = sampler.read(pixels, sampler.level_for(shape.radius / 12)).astype(np.float32)
     return bgr, sampler.in_picture(pixels)
-
-
-def with_cap(sampler: Sampler, centres: Floats, shape: Shape) -> Shape:
-    """The shape with the coloured cap that these pieces have, if their colour stops short of their edge."""
-    if not len(centres):
-        return shape
-    face = colours.typical(face_bgr(sampler, centres, shape)[0], sampler.white)
-    rings = CAP_RADII[:, None, None] * shape.radius * NORMALS[::2]
-    pixels = sampler.camera.to_image(centres[:, None, None] + rings, shape.height)
-    hsv = colours.balanced_hsv(sampler.read(pixels, sampler.level_for(shape.radius / 24)), sampler.white)
-    share = np.median(colours.alike(hsv, face[:, None, None]).mean(axis=-1), axis=0)
-    if share.min() > GREY_BODY or share[0] < 0.5:
-        return replace(shape, cap=1.0)
-    falling = slice(int(share.argmin()), None, -1)
-    halfway = (share[0] + share.min()) / 2
-    return replace(
-        shape, cap=float(np.interp(halfway, np.maximum.accumulate(share[falling]), CAP_RADII[falling]))
-    )
 
 
 def on_ring_edge(sampler: Sampler, points: Floats, tolerance: float) -> Mask:
@@ -67,6 +57,9 @@ class Candidates:
     votes: Floats
     hsv: Floats  # the top's balanced colour
     even: Floats  # the share of the top that has that colour
+    relief: (
+        Floats  # the spread of light across the top, which a handle or a dome gives and a sticker does not
+    )
     novel: Floats  # the share of the top that is not the colour of the print beneath
     edges: Floats  # (n, RAYS), 0 to 1: an edge just where the outline should be
     visible: Mask  # (n, RAYS)
@@ -101,9 +94,8 @@ def _lock(sampler: Sampler, centres: Floats, shape: Shape) -> tuple[Rims, Floats
     rims = read_rims(sampler, centres, shape)
     on_ring = on_ring_edge(sampler, rims.points, 0.1 * shape.radius)
     evidence = [ridges(replace(rims, edge=rims.edge * np.where(on_ring, np.float32(0.5), 1)[..., None]))]
-    if shape.cap < 1:
-        cap = read_rims(sampler, centres, shape, cap=True)
-        evidence.append(ridges(replace(cap, edge=cap.edge * cap.tint)))
+    if shape.top_circle:
+        evidence.append(ridges(read_top_circle(sampler, centres, shape)))
     return rims, lock_on(np.sum(evidence, axis=0), np.array([0]))[0][:, 0] * rims.step
 
 
@@ -131,6 +123,7 @@ def examine(
         votes,
         typical,
         (colours.alike(hsv, typical[:, None]) & seen).sum(axis=1) / np.maximum(seen.sum(axis=1), 1),
+        hsv[..., 2].std(axis=1) / (hsv[..., 2].mean(axis=1) + 0.05),
         printed.differs(hsv, printed.band_under(sampler, beneath)).mean(axis=1),
         along[0] if len(along) == 1 else 0.65 * np.maximum(*along) + 0.35 * np.minimum(*along),
         rims.visible & (plan.at(plan.seen, outlines[0]) > 0),

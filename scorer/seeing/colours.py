@@ -85,7 +85,7 @@ def misfit(hsv: Floats, colour: Colour) -> Floats:
         saturation = saturation * np.minimum(1, value / 0.3)
     worst = hue_gap_deg(hue, swatch.hue_deg) / swatch.hue_tolerance_deg
     for amount, (least, most), tolerance in (
-        (saturation, swatch.saturation, 0.1),
+        (saturation, swatch.saturation, 0.13),
         (value, swatch.value, 0.1),
     ):
         outside = np.maximum(least - amount, amount - most)
@@ -101,12 +101,12 @@ def misfits(hsv: Floats, colours: Sequence[Colour]) -> Floats:
 def typical(bgr: Floats, white: Floats) -> Floats:
     """The balanced colour of each of (n, samples, 3) patches.
 
-    Glare, lettering and a handle's shadow all take colour away, so the more colourful half speaks.
+    Glare, lettering and a handle's shadow all take colour away, so the more colourful samples speak.
     """
     balanced = bgr / white
     order = np.argsort(balanced.max(axis=-1) - balanced.min(axis=-1), axis=1)
-    half = np.take_along_axis(bgr, order[:, bgr.shape[1] // 2 :, None], axis=1)
-    return balanced_hsv(np.median(half, axis=1), white)
+    vivid = np.take_along_axis(bgr, order[:, 3 * bgr.shape[1] // 5 :, None], axis=1)
+    return balanced_hsv(np.median(vivid, axis=1), white)
 
 
 def name_colour(hsv: Floats, among: Sequence[Colour] = GUESSABLE) -> Colour:

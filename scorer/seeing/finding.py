@@ -8,8 +8,9 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from scorer.position import Shape
 from scorer.seeing import colours, solid
-from scorer.seeing.candidates import Candidates, examine, face_bgr, locked, on_ring_edge, with_cap
-from scorer.seeing.measuring import hidden_rays, measure
+from scorer.seeing.candidates import Candidates, examine, face_bgr, on_ring_edge
+from scorer.seeing.learning import learn_shape
+from scorer.seeing.measuring import hidden_rays
 from scorer.seeing.plan import Plan, clearance
 from scorer.seeing.rims import NORMALS, RAYS
 from scorer.seeing.sampling import Sampler
@@ -19,6 +20,10 @@ from scorer.setup import Setup
 PROPOSALS, EXAMINED = 90, 44  # the sixteen pieces of a full end, and their shadows
 MODELS = 5  # the best proposals, from which the set's shape is learnt
 SURE, POSSIBLE = 0.64, 0.5  # merits; a merit is about the share of the outline that shows an edge
+PLAIN = 0.85  # the merit of a piece that can serve as a model for the others
+FLAT_RELIEF = 0.02  # what noise gives a flat patch
+RELIEF_BONUS = 0.1
+BUTTON_MISMATCH = 0.16  # piece radii, on average, between an outline and a ring that it may be
 FULL_VOTES = 0.4  # what a piece in plain view gets
 NOVELTY_BONUS = 0.1  # a top that is not the print's colour needs less of an outline
 EVEN_FACE = 0.55  # lettering and a handle leave more than this of a top in its team's colour
@@ -70,20 +75,44 @@ def spaced_out(centres: Floats, order: Floats, shape: Shape) -> Floats:
     return np.array(kept, int)
 
 
+def _likeness(candidates: Candidates, plain: Floats) -> tuple[Floats, Floats]:
+    """Each candidate's relief and shadow, as shares of those of the plainest pieces; 1 if there are none."""
+    models = plain > PLAIN
+    if not models.any():
+        return np.ones(len(candidates)), np.minimum(1, candidates.shade / (4 * SHADOW))
+    relief, shade = np.median(candidates.relief[models]), np.median(candidates.shade[models])
+    return (candidates.relief + FLAT_RELIEF) / (relief + FLAT_RELIEF), candidates.shade / max(shade, SHADOW)
+
+
 def _merits(sampler: Sampler, candidates: Candidates, shape: Shape, *, ranked: bool) -> Floats:
     outline = solid.outline(sampler.camera, candidates.centres, shape, NORMALS)
-    printed = on_ring_edge(sampler, outline, 0.06 * shape.radius)
-    # A piece dead on the button passes for a ring, and only its shadow tells them apart.
-    on_button = (printed.mean(axis=1) > 0.7) & (candidates.shade > 2 * SHADOW)
     hidden = np.zeros((len(candidates), RAYS), bool)
     if ranked:
         hidden = hidden_rays(sampler, outline, candidates.centres, shape, ranked=True)
-    support = candidates.support((~printed | on_button[:, None]) & ~hidden)
+    of_print_colour = candidates.novel < 0.5
+    on_button = of_print_colour & _like_the_button(sampler, outline, shape)
+    printed = on_ring_edge(sampler, outline, 0.06 * shape.radius) & ~on_button[:, None]
+    support = candidates.support(~printed & ~hidden)
     in_view = np.maximum((candidates.visible & ~hidden).mean(axis=1), 0.6)
     merit = 0.6 * support + 0.4 * np.minimum(1, candidates.votes / (FULL_VOTES * in_view))
     merit = np.minimum(merit, 2 * support) + NOVELTY_BONUS * candidates.novel
-    found: Floats = merit - np.clip(EVEN_FACE - candidates.even, 0, None)
+    merit -= np.clip(EVEN_FACE - candidates.even, 0, None)
+
+    # On its own colour, a piece's outline is no better than a shadow's, but a shadow has no handle.
+    relief, shade = _likeness(candidates, merit * ~on_button)
+    merit += of_print_colour * RELIEF_BONUS * np.clip(2 * np.log2(relief) + 1.5, -1.5, 1)
+    # A piece dead on the button passes for a ring, and a coloured button for a piece.
+    ceiling = np.where((relief > 0.7) & (shade > 0.5), SURE - 0.01, 0.0)
+    found: Floats = np.where(on_button, np.minimum(merit, ceiling), merit)
     return found
+
+
+def _like_the_button(sampler: Sampler, outline: Floats, shape: Shape) -> Mask:
+    """Which outlines are all but one of the printed rings."""
+    distance = np.hypot(outline[..., 0], outline[..., 1])
+    off = np.abs(distance[..., None] - sampler.board.ring_radii).mean(axis=1).min(axis=-1)
+    alike: Mask = off < BUTTON_MISMATCH * shape.radius
+    return alike
 
 
 def _printed_in_a_row(candidates: Candidates, shape: Shape) -> Mask:
@@ -110,22 +139,20 @@ def _vet(search: Search, candidates: Candidates, shape: Shape) -> Found:
     return Found(shape, candidates, merit).of((merit > POSSIBLE) & ~_printed_in_a_row(candidates, shape))
 
 
-def _learn_shape(search: Search, centres: Floats, votes: Floats, shape: Shape) -> Shape:
+def _shape_of_best(search: Search, centres: Floats, votes: Floats, shape: Shape) -> Shape:
     """The shape that the best proposals really have."""
     models = spaced_out(
         centres, np.flatnonzero(votes > max(FULL_VOTES / 2, 0.6 * votes.max(initial=0))), shape
     )
     if not len(models):
         return shape
-    centres = centres[models[:MODELS]]
-    shape = with_cap(search.sampler, centres, shape)
-    return measure(search.sampler, locked(search.sampler, centres, shape), shape, search.setup).shape
+    return learn_shape(search.sampler, centres[models[:MODELS]], shape, search.setup)
 
 
 def find_pieces(search: Search, shape: Shape) -> Found:
     """Everything that has about this shape, in a team's colour or not."""
     centres, votes, coloured = search.proposals(shape)
-    shape = _learn_shape(search, centres[coloured], votes[coloured], shape)
+    shape = _shape_of_best(search, centres[coloured], votes[coloured], shape)
     centres, votes, coloured = search.proposals(shape)
     worth = np.flatnonzero(votes > np.where(coloured, FULL_VOTES / 3, FULL_VOTES * 0.7))[:EXAMINED]
     return _vet(

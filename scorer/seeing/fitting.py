@@ -15,6 +15,7 @@ from scorer.seeing.rims import NORMALS, RAYS
 INDEPENDENT_RAYS = 8
 OUTLIER_SDS = 3.5  # Tukey's biweight gives no weight past this
 REWEIGHTINGS = 4
+BIASES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,8 @@ class Readings:
     points: Floats  # (n, RAYS, 2), on the board
     sd: Floats  # (n, RAYS); infinite where a ray found nothing
     cap: bool
+    # (n, RAYS, BIASES): how far each ray is off for one standard deviation of each bias that rays share.
+    biases: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ def _reach_less_sizes(camera: Camera, points: Floats, sizes: Floats, cap: bool) 
 def _shared_columns(board: Board, readings: Readings, sizes: Floats) -> Floats:
     """How the predicted reach of every ray changes with each camera error and each size."""
     camera, points = board.camera, readings.points
-    columns = [solid.terms(solid.slope_at(camera, points, NORMALS), cap=readings.cap)]
+    columns = [readings.biases, solid.terms(solid.slope_at(camera, points, NORMALS), cap=readings.cap)]
     if board.camera_errors:
         # A camera error barely bends one outline, so every eighth ray stands for its neighbours.
         few = points[:, 4::8]
@@ -70,7 +73,7 @@ def _shared_columns(board: Board, readings: Readings, sizes: Floats) -> Floats:
 
 def fit_pieces(board: Board, circles: list[Readings], centres: Floats, shape: Shape, belief: Belief) -> Fit:
     """Refine centres and shape from a start that is within a few pixels."""
-    sizes, errors, count = solid.sizes_of(shape), len(board.camera_errors), len(centres)
+    sizes, errors, count = solid.sizes_of(shape), len(board.camera_errors) + BIASES, len(centres)
     shared = np.concatenate([_shared_columns(board, circle, sizes) for circle in circles], axis=1)
     reach = np.concatenate([solid.dot(circle.points, NORMALS) for circle in circles], axis=1)
     sd = np.concatenate([circle.sd for circle in circles], axis=1)
@@ -114,7 +117,7 @@ def fit_pieces(board: Board, circles: list[Readings], centres: Floats, shape: Sh
     residuals = reach - each @ own.T - shared @ common
     return Fit(
         centres=each[:, :2],
-        shape=solid.shape_of(common[errors:], float(np.sqrt(covariance[errors, errors]))),
+        shape=solid.resized(shape, common[errors:], float(np.sqrt(covariance[errors, errors]))),
         own_sd=np.sqrt(np.linalg.eigvalsh(own_covariance[:, :2, :2])[:, 1]),
         shared=-(follows[:, :2] @ spread).transpose(0, 2, 1),
         residuals=residuals.reshape(count, len(circles), RAYS),

@@ -15,8 +15,9 @@ from scorer.position import Obstruction, Piece, Position, Shape
 from scorer.rules.ruleset import Colour
 from scorer.seeing import sketches
 from scorer.seeing.beliefs import given_radius, usual_shape
-from scorer.seeing.candidates import locked, with_cap
+from scorer.seeing.candidates import locked
 from scorer.seeing.finding import Search, find_pieces
+from scorer.seeing.learning import learn_shape
 from scorer.seeing.measuring import measure_pieces
 from scorer.seeing.obstructions import find_obstructions
 from scorer.seeing.plan import draw_plan
@@ -91,7 +92,8 @@ def measure_at(
                 if seeds
                 else usual_shape(setup, USUAL_RADIUS, flat=flat)
             )
-        shape = with_cap(sampler, locked(sampler, centres, shape), shape)
+        if seeds:
+            shape = learn_shape(sampler, locked(sampler, centres, shape), shape, setup)
     centres = locked(sampler, locked(sampler, centres, shape), shape)
     rough = [Piece(colour, (x, y), 0.0) for (colour, _), (x, y) in zip(seeds, centres.tolist(), strict=True)]
     pieces, shape = measure_pieces(sampler, picture, rough, shape, setup)

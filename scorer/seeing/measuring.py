@@ -10,16 +10,19 @@ from scorer.pictures.picture import Picture
 from scorer.position import Piece, Shape
 from scorer.seeing import solid
 from scorer.seeing.beliefs import EDGE_BIAS, RULER_SD_MM, belief_about, given_radius
-from scorer.seeing.fitting import Fit, Readings, fit_pieces
-from scorer.seeing.rims import NORMALS, Rims, cross, read_rims
+from scorer.seeing.fitting import BIASES, Fit, Readings, fit_pieces
+from scorer.seeing.rims import NORMALS, Crossings, Rims, cross, read_rims, read_top_circle
 from scorer.seeing.sampling import Sampler
 from scorer.setup import Setup
 
-# One ray's error in pixels, where the material changes and where only the light does.
-RAY_SD_PX, UNTINTED_RAY_SD_PX = 0.3, 0.8
+RAY_SD_PX = 0.3  # one ray's error across a lit edge between two colours
 RAY_SD_RADII = 0.006  # bevels and moulding do not shrink when the picture has more pixels
+# What is added to that error, in multiples of it, where only the light changes and where a shadow falls.
+UNTINTED, IN_SHADOW, UNTINTED_IN_SHADOW = 1.0, 0.5, 2.0
+EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in the same multiples
 OVERLAP = 1.9  # radii between two centres; any nearer, and one piece lies on the other
 LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
+PROFILE_SD = 0.035  # piece heights
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 
 
@@ -45,28 +48,49 @@ def hidden_rays(
     return hidden
 
 
+def _biases(found: Crossings, unit: float, cap: bool) -> Floats:
+    """The ways in which light and compression move edges. The fit learns how much, from all the pieces."""
+    biases = np.zeros((*found.tint.shape, BIASES))
+    if cap:
+        # A raised or sunken circle is lit from one side, which shifts it as a whole.
+        biases[..., 5:] = NORMALS * TOP_SHIFT
+    else:
+        shadow, plain = np.tanh(2 * np.maximum(found.shadow, 0)), 1 - found.tint
+        causes = [
+            np.tanh(found.contrast),
+            plain,
+            shadow * found.tint,
+            shadow * plain * 2,
+            plain * np.tanh(found.contrast),
+        ]
+        biases[..., :5] = np.stack(causes, axis=-1) * EDGE_SHIFT
+    return biases * unit
+
+
 def _readings(
     sampler: Sampler, rims: Rims, centres: Floats, shape: Shape, window: float, cap: bool
 ) -> Readings:
     expected = solid.outline(sampler.camera, centres, shape, NORMALS, cap=cap)
     found = cross(rims, solid.dot(expected - rims.points, NORMALS), window)
     pixel = max(1.0, sampler.board.blur_px) / sampler.px_per_radius
-    sd = np.hypot(RAY_SD_PX * pixel, RAY_SD_RADII * shape.radius)
-    sd = sd * (1 + (UNTINTED_RAY_SD_PX / RAY_SD_PX - 1) * (1 - found.tint)) / np.sqrt(found.edge + 1e-6)
-    usable = (found.edge > (0.3)) & (
-        (found.tint > 0.3) if cap else ~hidden_rays(sampler, expected, centres, shape)
-    )
-    return Readings(rims.points + found.offset[..., None] * NORMALS, np.where(usable, sd, np.inf), cap)
+    unit = float(np.hypot(RAY_SD_PX * pixel, RAY_SD_RADII * shape.radius))
+    shaded = np.tanh(2 * np.maximum(found.shadow, 0)) * (not cap)
+    sd = unit * (1 + (1 - found.tint) * (UNTINTED + UNTINTED_IN_SHADOW * shaded) + IN_SHADOW * shaded)
+    usable = found.edge > 0.3
+    if not cap:
+        usable &= ~hidden_rays(sampler, expected, centres, shape)
+    sd = np.where(usable, sd / np.sqrt(found.edge + 1e-6), np.inf)
+    return Readings(rims.points + found.offset[..., None] * NORMALS, sd, cap, _biases(found, unit, cap))
 
 
 def measure(sampler: Sampler, centres: Floats, shape: Shape, setup: Setup) -> Fit:
     """Fit pieces that are each within a tenth of a radius of their given centres."""
-    belief, has_cap = belief_about(shape, setup), shape.cap < 1
-    circles = [(cap, read_rims(sampler, centres, shape, cap=cap)) for cap in (False, True)[: 1 + has_cap]]
+    circles = {False: read_rims(sampler, centres, shape)}
+    if shape.top_circle:
+        circles[True] = read_top_circle(sampler, centres, shape)
     for window in WINDOWS:
-        readings = [_readings(sampler, rims, centres, shape, window, cap) for cap, rims in circles]
-        fit = fit_pieces(sampler.board, readings, centres, shape, belief)
-        fit = replace(fit, shape=fit.shape if has_cap else replace(fit.shape, cap=1.0))
+        readings = [_readings(sampler, rims, centres, shape, window, cap) for cap, rims in circles.items()]
+        fit = fit_pieces(sampler.board, readings, centres, shape, belief_about(shape, setup))
         centres, shape = fit.centres, fit.shape
     return fit
 
@@ -84,12 +108,18 @@ def measure_pieces(
     outline_px = sampler.camera.to_image(solid.outline(sampler.camera, fit.centres, fit.shape, NORMALS[::4]))
     cut_off = ~sampler.in_picture(outline_px).all(axis=1)
     sd = np.hypot(fit.own_sd, leaning * LEANING_SD * fit.shape.radius)
+    # A dome's profile is not quite our cylinder's, so some doubt about its outline's height always stays.
+    height_sd = (
+        PROFILE_SD * fit.shape.height * (fit.shape.cap == 1) * np.clip(2 * fit.shape.roundness - 0.7, 0, 1)
+    )
+    parallax = (fit.centres - sampler.camera.position[:2]) * (height_sd / sampler.camera.position[2])
+    shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
     pieces = tuple(
         replace(
             piece,
             at=(float(fit.centres[i, 0]), float(fit.centres[i, 1])),
             sd=float(sd[i]),
-            shared=tuple((x, y) for x, y in fit.shared[i].tolist()),
+            shared=tuple((x, y) for x, y in shared[i].tolist()),
             flags=piece.flags + ("leaning",) * bool(leaning[i]) + ("cut_off",) * bool(cut_off[i]),
         )
         for i, piece in enumerate(rough)

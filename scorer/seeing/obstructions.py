@@ -12,10 +12,11 @@ from scorer.seeing.plan import clearance
 PX_PER_PIECE_RADIUS = 6
 # The rest are in piece radii, or in pieces' areas.
 THINNEST = 0.4  # half-width of a thing that can spoil a piece's outline; a broom's shaft is thinner
-HIDES = 0.72  # half-width of a thing that could be or hide a piece
+HIDES = 0.78  # the share of a piece's place that a thing fills, if it could be or hide that piece
 PIECE_LIKE = 2.5  # a patch of a team's colour up to this area may be pieces, shadow or no shadow
 SLIVER = 0.08  # the least of a piece that shows at the picture's edge and is told from noise
 HAND_AREA, HAND_SKIN = 2.5, 0.4  # a few fingers, and the share of them that is skin
+SKIN_SATURATION = 0.68  # from pale to dark; an orange piece has more
 SHADOWED_SHARE, SHADOW_DIP = 0.2, 0.93  # a solid thing darkens this much of its border, to this share
 DARK = 0.33  # of white: clothes and phones, beside which a shadow cannot be told
 
@@ -23,6 +24,13 @@ DARK = 0.33  # of white: clothes and phones, beside which a shadow cannot be tol
 def _disc(radius_px: float) -> Mask:
     side = 2 * max(1, round(radius_px)) + 1
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+
+
+def _cover(mask: Mask, radius_px: float) -> Floats:
+    """The share of a disc around each pixel that the mask fills."""
+    ticks = np.arange(-int(radius_px) - 1, int(radius_px) + 2)
+    disc = np.clip(radius_px + 0.5 - np.hypot(ticks, ticks[:, None]), 0, 1).astype(np.float32)
+    return cv2.filter2D(mask.astype(np.float32), -1, disc / disc.sum())
 
 
 class _Map:
@@ -36,6 +44,7 @@ class _Map:
         self.radius_px = plan.px_per_radius * shape.radius / shrink
         grid = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
         self.points = plan.to_board((grid + 0.5) * shrink - 0.5).astype(np.float32)
+        self.distance = np.hypot(self.points[..., 0], self.points[..., 1])
         small = cv2.resize(plan.bgr[whole], (width, height), interpolation=cv2.INTER_AREA)
         self.hsv = colours.balanced_hsv(small, sampler.white)
         band = printed.band_under(sampler, self.points)
@@ -65,11 +74,11 @@ class _Map:
             return True
         return bool(np.mean(near < SHADOW_DIP * np.percentile(far, 60)) > SHADOWED_SHARE)
 
-    def obstruction(self, kind: str, blob: Mask, beyond: float) -> Obstruction:
+    def obstruction(self, kind: str, blob: Mask, places: Mask, beyond: float = 0.0) -> Obstruction:
         contour = max(cv2.findContours(blob, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
         columns, rows = cv2.approxPolyDP(contour, 0.8, closed=True).reshape(-1, 2).T
         outline: list[Point] = [(x, y) for x, y in self.points[rows, columns].tolist()]
-        return Obstruction(kind, float(np.hypot(*self.points[blob > 0].T).min()) + beyond, tuple(outline))
+        return Obstruction(kind, float(self.distance[places].min()) + beyond, tuple(outline))
 
 
 def _blobs(mask: Mask, holding: Mask) -> list[Mask]:
@@ -84,24 +93,27 @@ def find_obstructions(search: Search, centres: Floats, shape: Shape) -> list[Obs
     piece_area_px = np.pi * seen.radius_px**2
     solid_parts = cv2.morphologyEx(seen.foreign, cv2.MORPH_CLOSE, _disc(1))
     solid_parts = cv2.morphologyEx(solid_parts, cv2.MORPH_OPEN, _disc(THINNEST * seen.radius_px))
-    wide = cv2.distanceTransform(solid_parts, cv2.DIST_L2, 5) > HIDES * seen.radius_px + 0.5
+    room = _cover(seen.foreign, seen.radius_px) > HIDES
+    # A grey body passes for shadow, which leaves only the cap of a stone that was not recognised.
+    in_team_colour = (search.misfit(seen.hsv) < colours.FITS) & (seen.hsv[..., 1] > 0.3)
+    caps = _cover(seen.foreign & in_team_colour, 0.85 * shape.cap * seen.radius_px) > HIDES
     found = []
-    for blob in _blobs(solid_parts, wide):
-        hsv = seen.hsv[blob > 0]
-        area = len(hsv) / piece_area_px
-        skin = printed.is_warm(hsv[:, 0]) & (hsv[:, 1] < 0.68)
-        in_team_colour = np.mean(search.misfit(hsv) < colours.FITS) > 0.5 and np.median(hsv[:, 1]) > 0.3
+    for blob in _blobs(solid_parts, room | caps):
+        inside = blob > 0
+        area, over_house = inside.sum() / piece_area_px, inside & (seen.distance < 1)
         reaches_in = (seen.around(blob, 1, 3) & (seen.unseen | ~seen.on_board)).any()
-        dark = np.mean(hsv[:, 2] < DARK) > 0.3
-        if reaches_in or dark or seen.casts_shadow(blob) or (in_team_colour and area < PIECE_LIKE):
-            over_house = np.hypot(*seen.points[blob > 0].T) < 1
-            hand = (skin & over_house).sum() > max(HAND_SKIN * over_house.sum(), HAND_AREA * piece_area_px)
-            found.append(seen.obstruction("hand" if hand else "object", blob, 0.2 * shape.radius))
+        dark = np.mean(seen.hsv[inside, 2] < DARK) > 0.3
+        piece_like = area < PIECE_LIKE and (caps & inside).any()
+        if not (reaches_in or dark or seen.casts_shadow(blob) or (piece_like and (room & inside).any())):
+            continue
+        skin = printed.is_warm(seen.hsv[over_house, 0]) & (seen.hsv[over_house, 1] < SKIN_SATURATION)
+        if skin.sum() > max(HAND_SKIN * skin.size, HAND_AREA * piece_area_px):
+            found.append(seen.obstruction("hand", blob, inside))
+        elif (places := inside & (room | (caps & piece_like))).any():
+            found.append(seen.obstruction("object", blob, places))
 
     at_border = cv2.dilate(seen.unseen.view(np.uint8), _disc(1)) > 0
     for blob in _blobs(cv2.morphologyEx(seen.foreign, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), at_border):
-        hsv = seen.hsv[blob > 0]
-        coloured = (search.misfit(hsv) < colours.FITS) & (hsv[:, 1] > 0.3)
-        if SLIVER < coloured.sum() / piece_area_px < 1:
-            found.append(seen.obstruction("object", blob, shape.radius))
+        if SLIVER < in_team_colour[blob > 0].sum() / piece_area_px < 1:
+            found.append(seen.obstruction("object", blob, blob > 0, beyond=shape.radius))
     return found

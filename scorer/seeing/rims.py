@@ -1,6 +1,6 @@
 """Finding a piece's edge in the full picture, along rays across the outline that we expect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -19,6 +19,8 @@ LOCK_REACH = 12  # samples by which a proposal may be off
 # Noise in the logarithm of a dark pixel is held down by adding this share of the paper's light.
 DARK_FLOOR = 0.02
 FAINTEST_STEP = 0.012  # in log light a sample: what JPEG leaves of an edge that the eye can just see
+DISTINCT_COLOURS = 0.3  # the sine of the angle between two colours from which they can be unmixed
+COLOUR_SHARE = 0.6
 LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 LINEAR_FROM_SRGB = np.where(
     (_level := np.arange(256) / 255) < 0.04045, _level / 12.92, ((_level + 0.055) / 1.055) ** 2.4
@@ -52,6 +54,56 @@ def _along(layer: Floats, sigma: float, *, slope: bool) -> Floats:
 
 def _mix(layer: Floats, weights: Floats) -> Floats:
     return cv2.transform(layer, np.atleast_2d(weights).astype(np.float32))
+
+
+def _to_unit_peak(layer: Floats) -> Floats:
+    scaled: Floats = layer / (layer.max(axis=1, keepdims=True) + np.float32(1e-6))
+    return scaled
+
+
+def _sharpness(linear: Floats, slope: Floats, sigma: float) -> Floats:
+    """A profile that peaks at the piece's edge.
+
+    The gradient of the light is sharp, but a shadow beside the edge drags it outward. The share of the
+    piece's own colour ignores shadows, but JPEG blurs it, and does so on a gamma curve. We use both.
+    """
+    gamma = np.sqrt(linear)
+    inside, outside = gamma[:, REACH - 9 : REACH - 4].sum(axis=1), gamma[:, REACH + 4 : REACH + 9].sum(axis=1)
+    inside, outside = (c / (np.linalg.norm(c, axis=1, keepdims=True) + 1e-6) for c in (inside, outside))
+    only_inside = inside - (inside * outside).sum(axis=1, keepdims=True) * outside
+    fading = np.maximum(-(_along(gamma, sigma, slope=True) @ only_inside[..., None])[..., 0], 0)
+    distinct = np.linalg.norm(only_inside, axis=1, keepdims=True) / DISTINCT_COLOURS
+    share = COLOUR_SHARE * np.clip(2 * distinct - 1, 0, 1)
+    mixed: Floats = share * _to_unit_peak(fading) + (1 - share) * _to_unit_peak(np.sqrt(_mix(slope**2, LUMA)))
+    return mixed
+
+
+def dark_lines(rims: Rims, width_steps: float) -> Floats:
+    """How much darker each sample is than those on both sides of it, in log light."""
+    rows = rims.log_luma.reshape(-1, 2 * REACH + 1)
+    side = max(2, round(width_steps))
+    kernel = np.zeros((1, 2 * side + 1), np.float32)
+    kernel[0, [0, side, -1]] = 0.5, -1, 0.5
+    lines: Floats = cv2.filter2D(rows, -1, kernel, borderType=cv2.BORDER_REPLICATE).reshape(
+        rims.log_luma.shape
+    )
+    return lines
+
+
+def groove_width_steps(sampler: Sampler, shape: Shape) -> float:
+    return max(2.0, 2.5 / (STEP * shape.radius * sampler.px_per_radius))
+
+
+def read_top_circle(sampler: Sampler, centres: Floats, shape: Shape) -> Rims:
+    """The profiles across a cap's rim or a coin's groove, with that as their only kind of edge."""
+    rims = read_rims(sampler, centres, shape, cap=True)
+    if shape.cap < 1 or not len(centres):
+        return replace(rims, edge=rims.edge * rims.tint)
+    lines = dark_lines(rims, groove_width_steps(sampler, shape))
+    noise = np.maximum(np.median(np.abs(lines[:, ::4]), axis=(1, 2), keepdims=True), FAINTEST_STEP / 2)
+    lines = np.maximum(lines, 0)
+    sure = lines**2 / (lines**2 + (2 * noise) ** 2)
+    return replace(rims, sharpness=lines, edge=sure, tint=sure)
 
 
 def read_rims(sampler: Sampler, centres: Floats, shape: Shape, *, cap: bool = False) -> Rims:
@@ -95,7 +147,7 @@ def read_rims(sampler: Sampler, centres: Floats, shape: Shape, *, cap: bool = Fa
         step,
         sampler.in_picture(middle, border_px=3.0 * 2**level),
         np.log(luma).reshape(shaped),
-        np.sqrt(_mix(slope * slope, LUMA)).reshape(shaped),
+        _sharpness(linear, slope, sigma).reshape(shaped),
         strength**2 / (strength**2 + faint**2),
         tint**2 / (tint**2 + 0.025**2),
     )
@@ -118,18 +170,18 @@ def ridges(rims: Rims) -> Floats:
 
 
 @cache
-def _shifts() -> tuple[Floats, Floats]:
+def _shifts(reach: int) -> tuple[Floats, Floats]:
     """The shifts that `lock_on` tries, in samples, and the sample of each ray that each one lands on."""
-    ticks = np.arange(-LOCK_REACH, LOCK_REACH + 1)
+    ticks = np.arange(-reach, reach + 1)
     shifts = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-    shifts = shifts[np.hypot(*shifts.T) <= LOCK_REACH]
+    shifts = shifts[np.hypot(*shifts.T) <= reach]
     landing = np.rint(shifts @ NORMALS.T).astype(np.intp) + REACH
     return shifts, landing + np.arange(RAYS) * (2 * REACH + 1)
 
 
-def lock_on(evidence: Floats, growths: Floats) -> tuple[Floats, Floats]:
+def lock_on(evidence: Floats, growths: Floats, reach: int = LOCK_REACH) -> tuple[Floats, Floats]:
     """For each piece and each growth of its outline, the best shift and its mean `ridges`, in samples."""
-    shifts, landing = _shifts()
+    shifts, landing = _shifts(reach)
     evidence = np.ascontiguousarray(evidence.reshape(-1, RAYS * (2 * REACH + 1)).T)
     totals = np.stack([evidence[landing + growth].sum(axis=1) for growth in growths])
     return shifts[totals.argmax(axis=1).T], totals.max(axis=1).T / RAYS
@@ -142,6 +194,8 @@ class Crossings:
     offset: Floats  # outward from `Rims.points`, in house radii
     edge: Floats  # 0 where there was none
     tint: Floats
+    contrast: Floats  # log light just outside, less that just inside
+    shadow: Floats  # log light farther out, less that just outside
 
 
 def cross(rims: Rims, expected: Floats, window: float) -> Crossings:
@@ -162,4 +216,8 @@ def cross(rims: Rims, expected: Floats, window: float) -> Crossings:
     fraction = np.clip(0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9), -0.5, 0.5)
     found = (at_best(merit) > 0) & rims.visible
     offset = (best[..., 0] + 1 - REACH + fraction) * rims.step
-    return Crossings(offset, at_best(rims.edge[..., 1:-1]) * found, at_best(rims.tint[..., 1:-1]))
+    middle = np.rint(expected / rims.step).astype(np.intp)[..., None] + REACH
+    light = np.take_along_axis(rims.log_luma, (middle + (-4, 2, 14)).clip(0, 2 * REACH), axis=-1)
+    inside, beside, far = np.moveaxis(light, -1, 0)
+    edge, tint = at_best(rims.edge[..., 1:-1]) * found, at_best(rims.tint[..., 1:-1])
+    return Crossings(offset, edge, tint, far - inside, far - beside)

@@ -46,7 +46,7 @@ def candidates(search: Search, found: Found) -> Image:
 def outlines(bgr: Image, camera: Camera, pieces: Sequence[Piece], shape: Shape) -> Image:
     image = bgr.copy()
     centres = np.array([piece.at for piece in pieces]).reshape(-1, 2)
-    for cap in (False, True)[: 1 + (shape.cap < 1)]:
+    for cap in (False, True)[: 1 + bool(shape.top_circle)]:
         for loop in camera.to_image(solid.outline(camera, centres, shape, NORMALS, cap=cap)):
             _loop(image, loop, GREEN)
     return image

@@ -10,7 +10,7 @@ which is linear in the centre and in every size. Fitting pieces as solids is the
 
 import numpy as np
 
-from calibration.arrays import Floats, Mask
+from calibration.arrays import Floats
 from calibration.camera import Camera
 from scorer.position import Shape
 
@@ -27,17 +27,20 @@ def sizes_of(shape: Shape) -> Floats:
     half = shape.height / 2
     shoulder, foot = (half * (shape.roundness + side * shape.taper / 2) for side in (1, -1))
     cap_height = shape.height + shape.cap_rise
-    return np.array([shape.radius, shape.height, shoulder, foot, shape.cap * shape.radius, cap_height])
+    top_radius = (shape.top_circle or 1.0) * shape.radius
+    return np.array([shape.radius, shape.height, shoulder, foot, top_radius, cap_height])
 
 
-def shape_of(sizes: Floats, radius_sd: float) -> Shape:
+def resized(shape: Shape, sizes: Floats, radius_sd: float) -> Shape:
+    """The inverse of `sizes_of`."""
     radius, height, shoulder, foot, cap_radius, cap_height = map(float, sizes)
     height = max(height, 0.02 * radius)
     return Shape(
         radius,
         height,
         roundness=(shoulder + foot) / height,
-        cap=cap_radius / radius,
+        cap=cap_radius / radius if shape.cap < 1 else 1.0,
+        groove=cap_radius / radius if shape.groove else 0.0,
         radius_sd=radius_sd,
         taper=2 * (shoulder - foot) / height,
         cap_rise=cap_height - height,
@@ -91,7 +94,8 @@ def outline(camera: Camera, centres: Floats, shape: Shape, normals: Floats, *, c
     """For (n, 2) centres and (k, 2) normals, the (n, k, 2) points where the outline seems to lie."""
     centres = centres[:, None]
     if cap:
-        return cast(camera, centres + shape.cap * shape.radius * normals, shape.height + shape.cap_rise)
+        sizes = sizes_of(shape)
+        return cast(camera, centres + sizes[CAP_RADIUS] * normals, sizes[CAP_HEIGHT])
     middle = cast(camera, centres + shape.radius * normals, shape.height / 2)
     radius, height = grazing_circle(slope_at(camera, middle, normals), shape)
     return cast(camera, centres + radius[..., None] * normals, height)
@@ -103,11 +107,3 @@ def centres_behind(camera: Camera, points: Floats, normals: Floats, shape: Shape
     lifted = points - (points - camera.position[:2]) * (height / camera.position[2])[..., None]
     centres: Floats = lifted - radius[..., None] * normals
     return centres
-
-
-def covered(camera: Camera, points: Floats, centres: Floats, shape: Shape, grow: float) -> Mask:
-    """For (..., 2) points and (n, 2) pieces, (..., n): whether the piece, a little grown, hides the point."""
-    normals = directions(16)
-    reach = dot(outline(camera, centres, shape, normals), normals) + grow
-    inside: Mask = ((points @ normals.T)[..., None, :] <= reach).all(axis=-1)
-    return inside

@@ -14,6 +14,7 @@ from scorer.seeing.plan import clearance
 
 CLEAR_LEAD = 0.5  # tolerances by which a piece must fit its own team better than the other
 ODD_COLOUR = 1.5  # tolerances; a piece this far from its team's name is listed, with a doubt
+RELIEF = 0.05  # of the light on a top; noise and a gloss on flat print give less
 FEW = 2  # so few shadowless marks of a size that nobody gave may as well be stickers
 
 
@@ -43,7 +44,8 @@ def sort_into_teams(search: Search, found: Found) -> Sides:
 
     # Without a shadow, only a good match of colour keeps a mark from being print.
     in_team = best < np.where(casts_shadow & sure, colours.MIGHT_FIT, ODD_COLOUR)
-    if given_radius(search.setup) is None and not (casts_shadow & in_team).any() and in_team.sum() <= FEW:
+    raised = casts_shadow | (candidates.relief > RELIEF) & (best < colours.FITS)
+    if given_radius(search.setup) is None and not (raised & in_team).any() and in_team.sum() <= FEW:
         sure = np.zeros_like(sure)
     pieces = []
     for index in np.flatnonzero(in_team & (on_board | (sure & casts_shadow))):
