@@ -80,9 +80,7 @@ def large_beside_small(ends: int) -> bool:
                 return False
             decoding_s += cpu_s(partial(read_picture, content)) / ends
             scoring_s[size] += cpu_s(score) / ends
-        print(
-            f"{megapixels(size)}: decoding {1000 * decoding_s:.0f} ms, scoring {1000 * scoring_s[size]:.0f} ms"
-        )
+        print(f"{megapixels(size)}: decoding {decoding_s:.3f} s, scoring {scoring_s[size]:.3f} s")
     ratio = scoring_s[LARGE] / scoring_s[SMALL]
     print(f"Decoding aside, the larger costs {ratio:.2f} x the smaller (at most {MOST_SIZE_RATIO:g}).")
     return ratio <= MOST_SIZE_RATIO

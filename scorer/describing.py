@@ -69,7 +69,7 @@ def describe_table(
 
 def read_profile(path: str | os.PathLike[str]) -> "Profile":
     """Load a profile, with its game and teams checked too. Raises `ProfileError`, a `ValueError`."""
-    from calibration.profile import load_profile  # pydantic is slow to import, and most runs need none
+    from calibration.profile import load_profile  # its models are slow to build, and most runs need none
 
     return load_profile(path, PROFILE_WORDS)
 

@@ -23,6 +23,7 @@ MAX_BYTES = 100_000_000
 MAX_PIXELS = 110_000_000
 # Past this, a phone's pixels are finer than its lens, and cost only memory. A Pi's stills stay whole.
 WORKING_PIXELS = 17_000_000
+STRIP_PIXELS = 40_000
 JPEG_END = b"\xff\xd9"
 
 
@@ -92,8 +93,18 @@ def _decode(content: bytes, working_pixels: int) -> Picture:
     orientation, focal_px = metadata.orientation(image), metadata.focal_px(image, (width, height))
     undone = metadata.orientation_undone(image) or orientation
     image = to_srgb(image, reduce_by=scale // decoded_scale)
-    bgr = _upright(cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2BGR), orientation)
+    bgr = _upright(_as_bgr(image), orientation)
     return Picture(bgr, focal_px / scale if focal_px else None, float(scale), quality, undone)
+
+
+def _as_bgr(image: Pillow.Image) -> Image:
+    """In strips that stay in the cache. At one go, Pillow's two full copies cost more than decoding does."""
+    width, height = image.size
+    bgr, rows = np.empty((height, width, 3), np.uint8), max(1, STRIP_PIXELS // width)
+    for top in range(0, height, rows):
+        strip = image.crop((0, top, width, min(top + rows, height)))
+        cv2.cvtColor(np.asarray(strip), cv2.COLOR_RGB2BGR, bgr[top : top + rows])
+    return bgr
 
 
 def _upright(bgr: Image, orientation: int) -> Image:
