@@ -1,0 +1,103 @@
+"""Telling which of the saved boards is on the table."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Image
+from calibration.board import Board
+from calibration.house import board_from_taps, find_board, refit_board
+from calibration.lens import lens_for
+from calibration.mounting import Mounting
+from scorer.live.bearings import turn_between, turned_back
+from scorer.live.overhead import Overhead
+from scorer.mounting.shelf import Kept
+from scorer.pictures.picture import Picture
+from scorer.seeing.colours import balanced_hsv, hue_gap_deg, white_of
+from scorer.setup import Setup
+
+SAME_RADIUS = 0.025  # house radii; an outline's width, which a fit may or may not include
+BUTTON_RADIUS = 0.3  # rings inside this are often under a piece, so they have no say
+SAME_HUE_DEG, SAME_VALUE = 25.0, 0.3
+TINTED, COLOURED = 0.12, 0.3  # saturations: the least that has a hue, and the most that may be grey
+BLACK = 0.25  # a value below which noise decides the hue
+SAME_BEARING = 0.4  # how alike the print must be, turned to match, for tapped lines to be trusted
+UNMOVED = 0.9  # the correlation of two pictures of a board that has not moved, pieces apart
+THUMBNAIL_PX = (160, 120)
+
+
+def find_for(picture: Picture, setup: Setup) -> Board | None:
+    lens = lens_for(setup.lens, (picture.bgr.shape[1], picture.bgr.shape[0]))
+    return find_board(picture.bgr, on_sheet=setup.rules.on_sheet, lens=lens, focal_px=picture.focal_px)
+
+
+def same_print(one: Board, other: Board) -> bool:
+    """Whether the rings have the same proportions and, the lamp's tint aside, the same colours."""
+    for own, others in ((one.ring_radii, other.ring_radii), (other.ring_radii, one.ring_radii)):
+        gaps = (min(abs(radius - twin) for twin in others) for radius in own if radius > BUTTON_RADIUS)
+        if max(gaps) > SAME_RADIUS:
+            return False
+    edges = np.array([radius for radius in one.ring_radii if radius > BUTTON_RADIUS])
+    inside_edges = edges - 2 * SAME_RADIUS
+    colours = []
+    for board in (one, other):
+        bands = np.searchsorted(board.ring_radii, inside_edges).clip(max=len(board.band_bgr) - 1)
+        colours.append(balanced_hsv(np.array(board.band_bgr, np.float32)[bands], white_of(board)))
+    hues, saturations, values = np.moveaxis(np.array(colours), -1, 0)
+    # Glare takes saturation away and leaves the hue, so a band that is coloured in either is judged by hue.
+    same_hue = (hue_gap_deg(*hues) < SAME_HUE_DEG) & (saturations.min(axis=0) > TINTED)
+    same_grey = (saturations.max(axis=0) < COLOURED) & (np.ptp(values, axis=0) < SAME_VALUE)
+    return bool((same_hue | same_grey | (values.max(axis=0) < BLACK)).all())
+
+
+def best_match(board: Board, candidates: Sequence[tuple[Kept, Mounting]]) -> tuple[Kept, Mounting] | None:
+    """Of several with this print, the one that looked nearest in size: the camera is seldom moved."""
+
+    def size(of: Board) -> float:
+        return math.log(of.camera.house_radius_px / of.camera.lens.size_px[0])
+
+    matches = [(kept, mounting) for kept, mounting in candidates if same_print(board, mounting.board())]
+    return min(matches, key=lambda match: abs(size(match[1].board()) - size(board)), default=None)
+
+
+def where_it_was_tapped(picture: Picture, setup: Setup, kept: Kept, mounting: Mounting) -> Board | None:
+    """A house that a player had to point out, if it still lies there."""
+    saved, bgr = mounting.board(), picture.bgr
+    if mounting.size_px != (bgr.shape[1], bgr.shape[0]):
+        return None
+    if (board := refit_board(bgr, saved)) and same_print(board, saved):
+        return board
+    then = kept.picture()
+    if then is None or _correlation(then, bgr) < UNMOVED:
+        return None
+    u, v = saved.camera.to_image((1.0, 0.0)).tolist()
+    on_sheet, lens = setup.rules.on_sheet, lens_for(setup.lens, mounting.size_px)
+    return board_from_taps(
+        bgr, saved.camera.button_px, (u, v), on_sheet=on_sheet, lens=lens, focal_px=picture.focal_px
+    )
+
+
+def as_set_up(bgr: Image, board: Board, kept: Kept, mounting: Mounting) -> Board:
+    """The board with any lines that were tapped at its set-up, turned as it now lies.
+
+    Where the turn cannot be told, the lines that were just found are safer than tapped ones set askew.
+    """
+    then, saved = kept.picture() if mounting.marks_tapped else None, mounting.board()
+    if then is None or (then.shape[1], then.shape[0]) != mounting.size_px:
+        return board
+    old, new = Overhead(saved), Overhead(board)
+    angle, likeness = turn_between(old, old.draw(then), new, new.draw(bgr))
+    if likeness > SAME_BEARING:
+        return turned_back(board, angle, saved)
+    if _correlation(then, bgr) < UNMOVED:
+        return board
+    # Lines too faint to give a bearing, on a table where nothing has moved.
+    x, y = board.camera.to_board(saved.camera.to_image((1.0, 0.0))).tolist()
+    return turned_back(board, math.atan2(y, x), saved)
+
+
+def _correlation(one: Image, other: Image) -> float:
+    small = (cv2.resize(bgr, THUMBNAIL_PX, interpolation=cv2.INTER_AREA) for bgr in (one, other))
+    return float(cv2.matchTemplate(next(small), next(small), cv2.TM_CCOEFF_NORMED)[0, 0])
