@@ -1,5 +1,6 @@
 """From `--camera` to a frame source."""
 
+import os
 import re
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def find_camera(spec: str) -> FrameSource | None:
         return PiCamera(attached()[1])
     if usb := re.fullmatch(r"usb(?::\s*([0-9]{1,3}))?", word):
         return Webcam(int(usb[1] or 0))
-    if Path(spec).is_file():
+    if os.path.isfile(spec):  # noqa: PTH113 (before Python 3.14, Path.is_file raises on an overlong name)
         return VideoFile(Path(spec))
     raise ValueError(
         f"The camera must be auto, pi, usb:N, none or a video file, and there is no file {spec!r}."

@@ -38,7 +38,7 @@ class Automatics:
             self._lock_focus()
 
     def _has(self, *names: str) -> bool:
-        return set(names) <= self._camera.camera_controls.keys()
+        return set(names) <= set(self._camera.camera_controls)
 
     def _set(self, **controls: object) -> None:
         """Set the controls that this camera has, and wait until its frames show them."""

@@ -19,9 +19,10 @@ import numpy as np
 from calibration.arrays import Floats, Image
 
 Config = dict[str, Any]
+Size = tuple[int, int]
 
 # Each mode's size, bit depth, frame rate, and the part of the sensor that it reads.
-SENSORS = {
+SENSORS: dict[str, list[tuple[Size, int, float, Size]]] = {
     "imx219": [
         ((640, 480), 10, 206, (1280, 960)),
         ((1640, 1232), 10, 41, (3280, 2464)),
@@ -112,11 +113,13 @@ class CompletedRequest:
             light *= 1 + (np.sin(rate * (starts + exposure_us)) - np.sin(rate * starts)) / (
                 3 * rate * exposure_us
             )
-        return light ** (1 / 2.2)
+        gains: Floats = light ** (1 / 2.2)
+        return gains
 
 
 class Picamera2:
     rig: Rig
+    is_open: bool
 
     @classmethod
     def global_camera_info(cls) -> list[Config]:
@@ -294,7 +297,7 @@ class Picamera2:
             self._pictures[name] = self._render(**self._config[name])
         return self._pictures[name].copy()
 
-    def _render(self, size: tuple[int, int], format: str) -> Image:
+    def _render(self, size: Size, format: str) -> Image:
         seen = np.array(self._mode[3]) / self._modes[-1][3]
         left, top = np.round((1 - seen) / 2 * self.rig.scene.shape[1::-1]).astype(int)
         bgr: Image = cv2.resize(self.rig.scene[top : -top or None, left : -left or None], size)
