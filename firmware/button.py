@@ -1,0 +1,96 @@
+"""The optional push button and lamp."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any, Literal
+
+from scorer.live.follower import SLOT
+from scorer.live.view import LiveView
+from scorer.rules.events import EndCorrected
+from scorer.table import Refused, Snapshot, Table
+
+log = logging.getLogger(__name__)
+
+Light = Literal["off", "ready", "busy", "look"]
+
+BOUNCE_S = 0.05
+BLINKS_S: dict[Light, tuple[float, float]] = {"busy": (0.6, 0.6), "look": (0.12, 0.12)}  # on, off
+_LIGHT_OF_SIGN: dict[str, Light] = {
+    "off": "off",
+    "paused": "off",
+    "ready": "ready",
+    "asking": "look",
+    "no_camera": "look",
+    "blurred": "look",
+}
+
+
+def light_for(snapshot: Snapshot) -> Light:
+    game, live = snapshot.game, snapshot.slots.get(SLOT)
+    if game and (game.unsettled or any(call.answer is None for call in game.play.calls)):
+        return "look"
+    return _LIGHT_OF_SIGN.get(live.sign, "busy") if isinstance(live, LiveView) else "ready"
+
+
+def press(table: Table, measure: Callable[[], object]) -> None:
+    """Confirm the end that is being asked about, or else take a measure.
+
+    Once the next end is under way, a press is about the pieces that lie there now.
+    """
+    game = table.snapshot.game
+    try:
+        if game and game.unsettled and game.unsettled[-1] is game.ends[-1] and not game.play.shots:
+            end = game.ends[-1]
+            table.apply(game.id, EndCorrected(end.number, end.team, end.points), if_revision=game.revision)
+        else:
+            measure()
+    except Refused as refusal:
+        log.info("The button was ignored: %s", refusal)
+
+
+@contextmanager
+def button_and_lamp(
+    table: Table, measure: Callable[[], object], environment: Mapping[str, str] = os.environ
+) -> Iterator[None]:
+    """Drive whichever of them the environment names a pin for. A fault is logged, and play goes on."""
+    with ExitStack() as stack:
+        if button := _device(stack, environment, "BUTTON", "Button", bounce_time=BOUNCE_S):
+            button.when_pressed = lambda: press(table, measure)
+        if led := _device(stack, environment, "LAMP", "LED"):
+            lamp = _Lamp(led)
+            stack.callback(table.subscribe(lamp.follow))
+            lamp.follow(table.snapshot)
+        yield
+
+
+class _Lamp:
+    def __init__(self, led: Any) -> None:
+        self._led = led
+        self._light: Light | None = None
+
+    def follow(self, snapshot: Snapshot) -> None:
+        light = light_for(snapshot)
+        if light == self._light:
+            return
+        self._light = light
+        if light in BLINKS_S:
+            self._led.blink(*BLINKS_S[light])
+        elif light == "ready":
+            self._led.on()
+        else:
+            self._led.off()
+
+
+def _device(stack: ExitStack, environment: Mapping[str, str], role: str, kind: str, **options: float) -> Any:
+    pin = environment.get(f"SHOTROCK_{role}_GPIO", "").strip()
+    if pin.lower() in ("", "off"):
+        return None
+    try:
+        import gpiozero
+
+        return stack.enter_context(getattr(gpiozero, kind)(pin, **options))
+    except Exception as error:  # each pin library has errors of its own
+        log.warning("The %s on GPIO %s cannot be used: %s", role.lower(), pin, error)
+        return None
