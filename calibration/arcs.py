@@ -15,12 +15,12 @@ CORNER_RAD = 0.24  # a turn this much sharper than its surroundings ends an arc
 SHORTEST_PX = 12
 STRAIGHTEST_RAD = 0.15
 POINTS_PER_ARC = 12
-MOST_ARCS = 120  # the longest; bounds the time on a busy picture
+MOST_ARCS = 120  # bounds the time on a busy picture
 
 
 @dataclass(frozen=True, eq=False)
 class Arcs:
-    """Longest first."""
+    """Long, well-curved ones first."""
 
     points: Floats  # (arcs, POINTS_PER_ARC, 2), evenly spread
     lengths: Floats
@@ -73,7 +73,7 @@ def _cut_chains(edge_map: Mask) -> tuple[Floats, Floats, Floats]:
     turns = turned[last] - turned[first]
     # A contour runs along both sides of an edge, so keeping the left turns keeps each arc once.
     kept = np.flatnonzero((last - first >= SHORTEST_PX) & (turns > STRAIGHTEST_RAD))
-    kept = kept[np.argsort(first[kept] - last[kept], kind="stable")][:MOST_ARCS]
+    kept = kept[np.argsort((first - last)[kept] * np.minimum(turns[kept], 1), kind="stable")][:MOST_ARCS]
     spread = first[kept, None] + (last - first)[kept, None] * np.linspace(0, 1, POINTS_PER_ARC)
     sampled = points[np.rint(spread).astype(int)].astype(float)
     return sampled, length(np.diff(sampled, axis=1)).sum(axis=1), turns[kept]

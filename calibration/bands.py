@@ -18,7 +18,6 @@ LEAST_SECTORS = 5
 LEAST_STEP = 14.0  # levels between two bands; less is a thin line on one band
 THINNEST_BAND = 0.045  # of the outer radius; anything thinner is an outline
 SMALLEST_DISC = 0.05  # of the outer radius; anything smaller is a centre dot
-SMALLEST_HOUSE_PX = 16.0  # radius in the reduced picture
 SAME_COLOUR = 0.2  # see `contrast`
 
 # Bins of radius: a pixel wide, and wider on a large house, which a bent board moves more.
@@ -134,62 +133,3 @@ def _evenness(bgr: Image, family: Family, radii: Floats, colours: Floats) -> Flo
     even = off < 0.45 * length(np.diff(colours, axis=0))[:, None]
     shares: Floats = (even & seen).sum(axis=1) / np.maximum(seen.sum(axis=1), 1)
     return shares
-
-
-def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
-    """The house among the rings, without a round board's rim; None if they are something else."""
-    while len(rings.radii) > 2 and rings.evenness[-1] < 0.4:
-        rings = rings.inner(len(rings.radii) - 1)
-    corners = np.array([[0, 0], [shape[1], 0], [0, shape[0]], [shape[1], shape[0]]], float)
-    view_radius = float(rings.family.polar(corners)[0].max())
-    if _ends_on_ground(rings.colours):
-        if len(rings.radii) > 3 and (rings.in_view[-1] > 0.5 or len(rings.radii) % 2):
-            rim = float(rings.radii[-1]) if rings.cover[-1] > 0.55 and rings.in_view[-1] > 0.3 else None
-            rings = replace(rings.inner(len(rings.radii) - 1), rim_radius=rim)
-        elif view_radius < 1.8 * rings.radii[-1]:
-            rings = replace(rings, flags=("outer_ring_unseen",))
-        else:
-            return None
-    radii, colours = rings.radii, rings.colours
-    widths = np.diff(radii, prepend=0) / radii[-1]
-    repeats = any(
-        contrast(colours[index], colours[index + 2]) < SAME_COLOUR for index in range(len(radii) - 1)
-    )
-    if radii[-1] < SMALLEST_HOUSE_PX or (widths[1:] > 2 * THINNEST_BAND).sum() < min(2, len(radii) - 1):
-        return None
-    if len(radii) == 2 and repeats and _centre_hidden(rings):
-        return replace(rings, flags=("centre_hidden",))
-    area = np.diff(radii**2, prepend=0) * np.maximum(rings.in_view, 0.05)
-    evenness = float(rings.evenness @ area / area.sum())
-    if evenness < 0.5 or np.sort(rings.cover)[-2] < 0.4 or radii[0] > 0.66 * radii[-1]:
-        return None
-    if len(radii) == 2 and not repeats:  # two inks under a covered button; a stone's body is grey
-        inked = all(np.ptp(colour) > 0.25 * colour.max() for colour in colours[:2])
-        whole = rings.cover.min() > 0.6 and rings.in_view[1] > 0.6 and rings.evenness[1] > 0.75
-        return rings if inked and whole and radii[0] > 0.35 * radii[1] and rings.evenness[0] < 0.97 else None
-    if len(radii) == 2:  # only the innermost ring of a close-up, or else a plate or a mug
-        close_up = view_radius < 3.2 * radii[-1] and evenness > 0.6
-        return replace(rings, flags=("outer_ring_unseen",)) if close_up else None
-    if not repeats:  # the shades of a plate or a mug are not several inks
-        inks = sum(contrast(inner, outer) > 2.5 * SAME_COLOUR for inner, outer in pairwise(colours))
-        if inks < 3 or evenness < 0.65:
-            return None
-    return rings
-
-
-def _centre_hidden(rings: Rings) -> bool:
-    """One broad ring, with something lying across it and over its middle: a hand, not food on a plate."""
-    broad = 0.55 < rings.radii[0] / rings.radii[1] < 0.85
-    crossed = 0.25 < rings.cover[0] < 0.8 and rings.cover[1] > 0.4
-    return bool(broad and crossed and rings.in_view[1] > 0.7 and rings.evenness[0] < 0.35 < rings.evenness[1])
-
-
-def _ends_on_ground(colours: Floats) -> bool:
-    """Whether the outermost band is bare board, so that its edge cannot be the outside of the house."""
-    if len(colours) < 4:
-        return False
-    ring, last, outside = colours[-3:]
-    bare = (
-        min(contrast(last, earlier) for earlier in colours[:-3]) < SAME_COLOUR and last.mean() > ring.mean()
-    )
-    return bool(bare and (contrast(outside, ring) > SAME_COLOUR or last.mean() > 1.3 * outside.mean()))

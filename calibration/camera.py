@@ -10,9 +10,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.arrays import Floats, Point
+from calibration.arrays import Floats, Mask, Point
 
 UNDISTORT_STEPS = 5  # Newton's method; five steps reach a thousandth of a pixel on a wide lens
+MILD_BEND = 0.04  # two steps do as well below this
+
+
+def _pairs(first: Floats, second: Floats) -> Floats:
+    """Coordinates are worked on apart, since numpy is slow along an axis of two."""
+    pairs = np.empty((*first.shape, 2))
+    pairs[..., 0], pairs[..., 1] = first, second
+    return pairs
 
 
 @dataclass(frozen=True)
@@ -27,21 +35,28 @@ class Lens:
 
     def pixels_from_rays(self, rays: Floats) -> Floats:
         """Map (..., 2) points of the plane z = 1 in front of the camera to pixels."""
-        r2 = (rays * rays).sum(axis=-1, keepdims=True)
-        pixels: Floats = rays * (self.focal_px * (1 + r2 * (self.k1 + self.k2 * r2))) + self.principal_px
-        return pixels
+        return self._pixels(rays[..., 0], rays[..., 1])
+
+    def _pixels(self, x: Floats, y: Floats) -> Floats:
+        r2 = x * x + y * y
+        scale = self.focal_px * (1 + r2 * (self.k1 + self.k2 * r2))
+        return _pairs(x * scale + self.principal_px[0], y * scale + self.principal_px[1])
 
     def rays_from_pixels(self, pixels: ArrayLike) -> Floats:
         """The inverse of `pixels_from_rays`."""
-        bent: Floats = (np.asarray(pixels, dtype=float) - self.principal_px) / self.focal_px
-        bent_r2 = (bent * bent).sum(axis=-1, keepdims=True)
-        scale = np.ones_like(bent_r2)
-        for _ in range(UNDISTORT_STEPS if self.k1 or self.k2 else 0):
-            r2 = bent_r2 * scale * scale
+        return _pairs(*self._rays(np.asarray(pixels, dtype=float)))
+
+    def _rays(self, pixels: Floats) -> tuple[Floats, Floats]:
+        x = (pixels[..., 0] - self.principal_px[0]) / self.focal_px
+        y = (pixels[..., 1] - self.principal_px[1]) / self.focal_px
+        bent_r2 = x * x + y * y
+        scale, r2 = 1.0, bent_r2
+        for _ in range(UNDISTORT_STEPS if abs(self.k1) + abs(self.k2) > MILD_BEND else 2):
             slope = np.maximum(1 + r2 * (3 * self.k1 + 5 * self.k2 * r2), 0.2)
-            scale = np.clip(scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope, 0.1, 4)
-        rays: Floats = bent * scale
-        return rays
+            scale = scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope
+            scale = np.minimum(np.maximum(scale, 0.1), 4)
+            r2 = bent_r2 * scale * scale
+        return x * scale, y * scale
 
     def resized(self, size_px: tuple[int, int]) -> "Lens | None":
         """The same lens for the whole picture at another size; None if the shape differs."""
@@ -63,34 +78,46 @@ class Camera:
 
     def to_image(self, points: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """The pixels that show (..., 2) board points, raised by `height`."""
-        flat = np.asarray(points, dtype=float) - self.position[:2]
-        rise = np.asarray(height, dtype=float)[..., None] - self.position[2]
-        seen = flat @ self.camera_from_board[:, :2].T + rise * self.camera_from_board[:, 2]
-        return self.lens.pixels_from_rays(seen[..., :2] / np.maximum(seen[..., 2:], 1e-6))
+        return self.lens._pixels(*self._rays(points, height))
+
+    def _rays(self, points: ArrayLike, height: ArrayLike) -> tuple[Floats, Floats]:
+        flat = np.asarray(points, dtype=float)
+        x, y = flat[..., 0] - self.position[0], flat[..., 1] - self.position[1]
+        z = np.asarray(height, dtype=float) - self.position[2]
+        right, down, depth = (a * x + b * y + c * z for a, b, c in self.camera_from_board.tolist())
+        depth = np.maximum(depth, 1e-6)
+        return right / depth, down / depth
+
+    def maps(self, points: ArrayLike) -> Mask:
+        """Whether `to_image` holds at (..., 2) board points: far outside the picture, a lens folds back."""
+        x, y = self._rays(points, 0.0)
+        r2, lens = x * x + y * y, self.lens
+        corner_r2 = (lens.size_px[0] ** 2 + lens.size_px[1] ** 2) / (2 * lens.focal_px) ** 2
+        holds: Mask = (1 + r2 * (3 * lens.k1 + 5 * lens.k2 * r2) > 0.2) & (r2 < 6 * corner_r2)
+        return holds
 
     def to_board(self, pixels: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """Where the rays through (..., 2) pixels meet the plane at `height` above the board."""
-        back = self.board_from_camera.T
-        rays = self.lens.rays_from_pixels(pixels) @ back[:2] + back[2]
-        drop = np.asarray(height, dtype=float)[..., None] - self.position[2]
-        points: Floats = self.position[:2] + rays[..., :2] * drop / np.minimum(rays[..., 2:], -1e-6)
-        return points
+        u, v = self.lens._rays(np.asarray(pixels, dtype=float))
+        x, y, z = (a * u + b * v + c for a, b, c in self.board_from_camera.tolist())
+        far = (np.asarray(height, dtype=float) - self.position[2]) / np.minimum(z, -1e-6)
+        return _pairs(self.position[0] + x * far, self.position[1] + y * far)
 
     @cached_property
     def board_from_camera(self) -> Floats:
         return np.linalg.inv(self.camera_from_board)
 
-    @property
+    @cached_property
     def button_px(self) -> Point:
         u, v = self.to_image((0.0, 0.0))
         return float(u), float(v)
 
-    @property
+    @cached_property
     def tilt_deg(self) -> float:
         """The angle between the vertical and the line from the button to the camera."""
         return float(np.degrees(np.arctan2(np.hypot(*self.position[:2]), self.position[2])))
 
-    @property
+    @cached_property
     def house_radius_px(self) -> float:
         """Pixels to one house radius at the button, across the tilt."""
         steps = self.to_image(np.eye(2) * 1e-3) - self.button_px

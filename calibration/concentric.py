@@ -85,7 +85,7 @@ def families(arcs: Arcs, settled: Mask) -> Iterator[tuple[Family, Mask]]:
 
 
 def _grow(arcs: Arcs, seed: int, prior: Floats) -> tuple[Family, Mask] | None:
-    """Add, round by round, the longest arc that the family can bend to take in."""
+    """Add, round by round, the best arc that the family can bend to take in."""
     allowed_px = FIT_PX + FIT_SHARE * arcs.lengths
     weights = np.minimum(arcs.lengths / (4 * POINTS_PER_ARC), 1) / ARC_NOISE_PX**2
     points = arcs.points[seed]

@@ -10,7 +10,7 @@ from calibration.arrays import Floats, Image
 from calibration.bands import Rings
 from calibration.board import Board
 from calibration.layout import Line
-from calibration.sampling import directions, length
+from calibration.sampling import directions
 from calibration.solve import Solution
 
 GREEN, RED, YELLOW, MAGENTA, CYAN = (0, 220, 0), (0, 0, 255), (0, 220, 255), (255, 0, 255), (255, 220, 0)
@@ -49,7 +49,7 @@ def draw_board(bgr: Image, board: Board) -> Image:
 
     def trace(points: Floats, colour: tuple[int, int, int]) -> None:
         pixels = camera.to_image(points)
-        true = length(camera.to_board(pixels) - points) < 0.02
+        true = camera.maps(points)
         if true.sum() > 1:
             _stroke(canvas, pixels[true], colour)
 

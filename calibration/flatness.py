@@ -13,7 +13,7 @@ WINDOW = 15  # points; a median over so many passes a bulge, and stops noise and
 FLAT_PX = 0.06  # smooth misfit that lighting and compression alone leave
 # The fit absorbs most of a bulge, and the rings show only what is left; from the side it hides more.
 WARP_PER_MISFIT, WARP_PER_SLOPE = 1.7, 2.0
-NOT_FLAT = 0.001  # house radii of `warp_sd`, from which it is worth telling the players
+NOT_FLAT = 0.003  # house radii of `warp_sd`, from which it is worth telling the players
 OUT_OF_ROUND = 0.004  # three to four times a printer's usual error
 PIXEL_STRETCH = 0.025  # no printer is this far out: along the picture's axes, the pixels are not square
 

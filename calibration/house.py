@@ -16,7 +16,7 @@ from calibration.corners import find_corners
 from calibration.flatness import judge_flatness
 from calibration.optics import BEND, BEND2, Optics
 from calibration.rings import Guess, RingFit, fit_rings
-from calibration.sampling import Reduced, directions, median, reduce, sample
+from calibration.sampling import Reduced, directions, in_picture, median, reduce, sample, zoom
 from calibration.scan import View
 from calibration.search import search
 from calibration.solve import Solution
@@ -25,8 +25,10 @@ from calibration.taps import BY_ARCS, BY_TAPS, tapped_family, unfitted
 from calibration.trace import Trace
 
 SEARCH_PX = (600, 1300)  # long sides at which to search; the second finds a house far away
-FAR_HOUSE_PX = 45  # a house of a larger radius, at the first size, would have been found there
+FAR_HOUSE_PX = 55  # radius in a reduced picture, below which a closer look shows more
+ZOOM_RADII = 4.0  # takes in a hog line
 SMALLEST_PICTURE_PX = 48
+MOST_WARP = 0.04  # house radii; circles that agree no better are not on one board
 LEAST_SEEN = 0.2  # of the ring edges in the picture
 REFIT_REACHES = (0.02, 0.1)  # house radii that the camera may have moved: a tremor, then a knock
 SAME_RING = 0.012  # house radii by which a refitted ring may differ
@@ -57,6 +59,8 @@ def find_board(
         arcs = find_arcs(small.bgr)
         rings = search(small.bgr, arcs, FAR_HOUSE_PX * last_scale / small.scale if last_scale else np.inf)
         last_scale = small.scale
+        if rings and rings.radii[-1] < FAR_HOUSE_PX and small.scale > 1:
+            small, arcs, rings = _closer(bgr, small, arcs, rings)
         trace.done("house search", partial(drawing.draw_search, small.bgr, arcs, rings))
         board = _fit(bgr, optics, small, arcs, rings, on_sheet, trace) if rings else None
         if board:
@@ -134,10 +138,21 @@ def board_from_taps(
     return Board(camera, (1.0,), _whole(colours), solution.error_cameras(0), warp_sd, flags=("from_taps",))
 
 
+def _closer(bgr: Image, small: Reduced, arcs: Arcs, rings: Rings) -> tuple[Reduced, Arcs, Rings]:
+    """A far house again, from just its part of the picture, where its thin bands and lines show."""
+    centre_px = small.to_full(rings.family.values[:2])
+    if in_picture(bgr.shape, centre_px):
+        part = zoom(bgr, centre_px, ZOOM_RADII * rings.radii[-1] * small.scale, SEARCH_PX[0])
+        part_arcs = find_arcs(part.bgr)
+        if part_rings := search(part.bgr, part_arcs):
+            return part, part_arcs, part_rings
+    return small, arcs, rings
+
+
 def _values(optics: Optics, small: Reduced, family: Family, radius: float) -> Floats:
     """The numbers of a first camera, for which the family's circle of this radius is the outer ring."""
-    shift = 0.5 / small.scale - 0.5
-    small_from_full = np.array([[1 / small.scale, 0, shift], [0, 1 / small.scale, shift], [0, 0, 1]])
+    u, v = small.from_full(np.zeros(2))
+    small_from_full = np.array([[1 / small.scale, 0, u], [0, 1 / small.scale, v], [0, 0, 1]])
     flat = np.diag([1 / radius, -1 / radius, 1]) @ family.flat_from_image()
     flat = flat @ small_from_full @ optics.pixels_from_units
     values = np.concatenate([(flat / flat[2, 2]).ravel()[:8], optics.means])
@@ -152,7 +167,11 @@ def _fit(
     values = _values(optics, small, rings.family, outer)
     reach_px = small.scale * (2 + 0.008 * outer)
     fit = fit_rings(bgr, Guess(optics, values, rings.radii / outer, rings.colours / small.gain, reach_px))
-    if fit is None or fit.seen_share < LEAST_SEEN:
+    if (
+        fit is None
+        or fit.seen_share < LEAST_SEEN
+        or np.diff([mark.size for mark in fit.solution.marks]).min(initial=1) < 0.01
+    ):
         return None
     trace.done("ring edges", partial(drawing.draw_points, bgr, fit.solution))
     solution, blur_px = fit.solution.rescaled(fit.profile.outside), fit.profile.blur_px
@@ -162,6 +181,8 @@ def _fit(
     view = View(small, solution.camera, rings.colours[-1].astype(int))
     solution, tracks = survey(bgr, view, arcs, solution, blur_px, on_sheet)
     board = _board(fit, solution, rings.flags)
+    if board.warp_sd > MOST_WARP:
+        return None
     layout = lay_out(solution, tracks, board.warp_sd)
     if rings.rim_radius and not on_sheet and len(layout.edges) < 3:
         layout = replace(layout, edges=round_edge(bgr, board, rings.rim_radius / outer, reach_px))

@@ -49,7 +49,7 @@ def follow(
     points = offset * normal + spans[:, None] * along
     pixels, ahead, outward = camera.to_image([points, points + 1e-3 * along, points + 1e-3 * normal])
     kept = in_picture(bgr.shape, pixels, 3) & (length(points) > 1 + 6 * blur_px / camera.house_radius_px)
-    kept &= length(camera.to_board(pixels) - points) < 0.02
+    kept &= camera.maps(points)
     if kept.sum() < LEAST_POINTS:
         return None
     normals = (ahead - pixels)[:, ::-1] * (-1, 1)
@@ -107,6 +107,8 @@ def follow(
     mark = _mark(camera, crossed.pixels[crossed.found], angle)
     if first_mark and (earlier := _earlier_line(bgr, pixels, across, unit_px, blur_px)):
         inset_px, width_px, doubt_px = inset_px + start_px - earlier[0], earlier[1], 0.6 * blur_px
+    elif first_mark and (late_px := (mark.size - offset) * unit_px - inset_px) > 0.6 * reach_px:
+        inset_px, doubt_px = inset_px + late_px, late_px / 3  # too blurred to part from the edge behind it
     return Track(mark, inset_px / unit_px, width_px / unit_px, doubt_px / unit_px)
 
 

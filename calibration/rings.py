@@ -8,7 +8,7 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.bands import SAME_COLOUR, contrast
 from calibration.camera import Camera
-from calibration.edges import crossing, like, measure_step, seek, step_weights
+from calibration.edges import crossing, like, measure_step, measure_stroke, seek, step_weights
 from calibration.optics import Optics
 from calibration.sampling import LINEAR, directions, in_picture, length, median, sample
 from calibration.solve import Mark, Solution, solve
@@ -142,7 +142,12 @@ def _measure(
     expected = LINEAR[guess.colours.astype(int)]
     marks = []
     for number, radius in enumerate(guess.radii):
-        mine = np.flatnonzero(crossed.found & (ring == number))
+        own = np.flatnonzero(ring == number)
+        mine = own[crossed.found[own]]
+        if len(mine) < 0.6 * len(own):  # the outline of a pale ring outweighs its step
+            outline = measure_stroke(bgr, pixels[own], normals[own], half_px)
+            if outline.found.sum() > 1.5 * len(mine) + LEAST_POINTS:
+                crossed.pixels[own], mine = outline.pixels, own[outline.found]
         if len(mine):
             before, after = crossed.before[mine], crossed.after[mine]
             inside, outside = median(before), median(after)

@@ -43,7 +43,10 @@ def board_edges(sides: Sequence[Side]) -> list[Found]:
     for number, side in enumerate(sides):
         others = [mark for other in sides if other is not side for mark in other.sightings]
         for mark in side.sightings:
-            printed = mark.bare_beyond and mark.strength > 3 * CLEAR_STEP
+            lettering = not mark.unbroken and any(
+                later.unbroken and later.offset > mark.offset + 0.05 for later in side.sightings
+            )
+            printed = lettering or (mark.bare_beyond and mark.strength > 3 * CLEAR_STEP)
             plain = not mark.bare_beyond and mark.strength > CLEAR_STEP
             if mark.offset > 1.03 and not printed and (plain or any(_same(mark, other) for other in others)):
                 found.append(Found(Role.EDGE, _past_border(mark, sides[number - 2], others)))

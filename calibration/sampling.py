@@ -1,6 +1,6 @@
 """Reading colours out of a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ _LEVELS = np.arange(256) / 255
 LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
 LUMINANCE = np.array([0.0722, 0.7152, 0.2126], np.float32)  # of linear B, G, R
 
-BRIGHT_LEVEL = 225  # a dim picture is raised until its highlights reach this, so one threshold serves all
+BRIGHT_LEVEL = 230  # a dim picture is raised until its highlights reach this, so one threshold serves all
 MAX_GAIN = 4.0  # beyond this there is only noise to raise
 
 
@@ -22,12 +22,13 @@ class Reduced:
     bgr: Image
     scale: int  # the picture's pixels to one of these
     gain: float
+    origin_px: tuple[int, int] = (0, 0)  # of the part of the picture that it shows
 
     def from_full(self, pixels: Floats) -> Floats:
-        return (pixels + 0.5) / self.scale - 0.5
+        return (pixels - self.origin_px + 0.5) / self.scale - 0.5
 
     def to_full(self, pixels: Floats) -> Floats:
-        return (pixels + 0.5) * self.scale - 0.5
+        return (pixels + 0.5) * self.scale - 0.5 + self.origin_px
 
 
 def reduce(bgr: Image, long_side_px: int) -> Reduced:
@@ -41,8 +42,16 @@ def reduce(bgr: Image, long_side_px: int) -> Reduced:
             small = cv2.resize(small, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
         small = cv2.resize(small, (width, height), interpolation=cv2.INTER_AREA)
     levels = np.sort(small[::8, ::8].max(axis=2), axis=None)
-    gain = float(np.clip(BRIGHT_LEVEL / max(int(levels[int(0.97 * levels.size)]), 1), 1, MAX_GAIN))
+    gain = float(np.clip(BRIGHT_LEVEL / max(int(levels[int(0.996 * levels.size)]), 1), 1, MAX_GAIN))
     return Reduced(cv2.convertScaleAbs(small, alpha=gain), scale, gain)
+
+
+def zoom(bgr: Image, centre_px: Floats, reach_px: float, long_side_px: int) -> Reduced:
+    """The same for the square about a point."""
+    (left, top), (right, bottom) = (
+        np.maximum([centre_px - reach_px, centre_px + reach_px], 0).astype(int).tolist()
+    )
+    return replace(reduce(bgr[top:bottom, left:right], long_side_px), origin_px=(left, top))
 
 
 def in_picture(shape: tuple[int, ...], pixels: Floats, margin_px: float = 0.0) -> Mask:
@@ -71,4 +80,6 @@ def length(vectors: Floats) -> Floats:
 
 
 def directions(angles: Floats) -> Floats:
-    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    vectors = np.empty((*np.shape(angles), 2))
+    vectors[..., 0], vectors[..., 1] = np.cos(angles), np.sin(angles)
+    return vectors

@@ -1,6 +1,7 @@
 """Scans outward from the house, in the reduced picture, for marks that run straight across the board."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -33,16 +34,16 @@ class View:
     camera: Camera
     ground: Floats  # whole levels of the bare board, as `small` shows it
 
-    @property
+    @cached_property
     def step(self) -> float:
         """About one pixel of the reduced picture, in house radii."""
         return max(self.small.scale / self.camera.house_radius_px, 0.005)
 
     def pixels(self, points: Floats) -> Floats:
         """Points past the turn of the lens's distortion, which would fold back in, fall outside."""
-        pixels = self.camera.to_image(points)
-        astray = length(self.camera.to_board(pixels) - points) > 0.02
-        return self.small.from_full(np.where(astray[..., None], -1e4, pixels))
+        pixels = self.small.from_full(self.camera.to_image(points))
+        pixels[~self.camera.maps(points)] = -1e4
+        return pixels
 
     def colours(self, nodes: Floats) -> tuple[Floats, Mask]:
         """Colours on a grid `NODE` times finer than the given one, from half a step past its first node."""
@@ -52,11 +53,10 @@ class View:
 
     def bare(self, colours: Floats) -> Mask:
         """Whether colours have the bare board's tint, in any likely light or shade."""
-        change = _LOG[colours] - _LOG[self.ground]
-        light = change.mean(axis=-1)
-        bare: Mask = (length(change - light[..., None]) < BARE_TINT + 0.15 * np.abs(light)) & (
-            np.abs(light) < 0.6
-        )
+        blue, green, red = (_LOG.take(colours[..., n]) - _LOG[self.ground[n]] for n in range(3))
+        light = np.abs(blue + green + red) / 3
+        tint = blue * blue + green * green + red * red - 3 * light * light
+        bare: Mask = (tint < (BARE_TINT + 0.15 * light) ** 2) & (light < 0.6)
         return bare
 
 
@@ -72,6 +72,7 @@ class Sighting:
     bare_beyond: bool
     dotted: bool
     clean: float  # the share of the way up to it that is bare board
+    unbroken: bool
     border: float = 0.0  # width of a printed band that lies between this mark and the edge of the board
 
 
@@ -125,7 +126,7 @@ def scan_side(view: View, angle: float) -> Side:
     seen &= offsets[:, None] ** 2 + spans**2 > (1 + 1.5 * step) ** 2
 
     levels = cv2.blur(cv2.LUT(colours, _LOG), (3, 1))
-    change = length(levels[2:] - levels[:-2]) / 1.73
+    change = np.sqrt((levels[2:] - levels[:-2]) ** 2 @ np.full(3, 1 / 3, np.float32))
     valid = seen[2:] & seen[:-2]
     groups = np.sort(np.where(valid, change, 0).reshape(-1, GROUPS, GROUP_COLUMNS), axis=2)
     whole = valid.reshape(-1, GROUPS, GROUP_COLUMNS).sum(axis=2) >= 0.7 * GROUP_COLUMNS
@@ -145,6 +146,8 @@ def scan_side(view: View, angle: float) -> Side:
             sighting = _describe(view, angle, colours, seen, offsets, int(row) + 1)
             if sighting and sighting.offset > NEAREST + 0.04:
                 sightings.append(sighting)
+                if sighting.width is None and sighting.unbroken and sighting.strength > 6 * CLEAR_STEP:
+                    break  # the board is over
                 clear_from = row + 3 + int((sighting.width or 0) / step)
     # Compression and sharpening leave faint echoes beside a strong edge.
     sightings = [
@@ -164,14 +167,15 @@ def _describe(
     first = max(row - 4, 0)
     last = min(row + int(WIDEST_STROKE / view.step) + 5, len(colours))
     columns = np.flatnonzero(seen[first] & seen[min(row + 2, last - 1)])
-    if len(columns) < GROUP_COLUMNS or view.bare(colours[first, columns]).mean() < 0.62:
+    bare = view.bare(colours[first, columns])
+    if len(columns) < GROUP_COLUMNS or bare.sum() < 0.62 * len(bare):
         return None
     approach = np.s_[max(first - int(APPROACH / view.step), 0) : first + 1 : 3, ::2]
     clean = float(view.bare(colours[approach][seen[approach]]).mean()) if seen[approach].any() else 1.0
     if clean < 0.62:
         return None
-    columns = columns[view.bare(colours[first, columns])]
-    block = _LOG[colours[first:last, columns]]
+    columns = columns[bare]
+    block = cv2.LUT(colours[first:last].take(columns, axis=1), _LOG)
     away = block - (block[0] + block[1]) / 2
     sizes = length(away) / 1.73
     onset = sizes[2:8].max(axis=0)
@@ -205,11 +209,21 @@ def _describe(
         dotted = bool(across and even and (width or 1) < WIDEST_DOT + view.step)
     changed = np.mean(sizes[top:][shown[top:]][:, marked] > 0.3 * strength, axis=1)
     goes_on = len(changed) and changed[-4:].mean() > 0.55 and changed.min() > 0.2
-    if not dotted and marked.mean() < (0.4 if goes_on else 0.7):
+    # Against a checked cloth an edge has gaps, but unlike lettering it shows near both ends.
+    ends_marked = min(marked[: len(marked) // 4].mean(), marked[-(len(marked) // 4) :].mean()) > 0.15
+    if not dotted and marked.mean() < (0.4 if goes_on and ends_marked else 0.7 if ends_marked else 0.8):
         return None
     if not (plain or bare_beyond):  # the checks of a cloth are no band
         width = None
     change = median(colours[first + top, columns[marked]].astype(float) - colours[first, columns[marked]])
     return Sighting(
-        angle, float(offsets[first] + rise * view.step), change, strength, width, bare_beyond, dotted, clean
+        angle,
+        float(offsets[first] + rise * view.step),
+        change,
+        strength,
+        width,
+        bare_beyond,
+        dotted,
+        clean,
+        bool(marked.mean() > 0.85),
     )

@@ -4,8 +4,9 @@ import numpy as np
 
 from calibration.arcs import Arcs
 from calibration.arrays import Image
-from calibration.bands import Rings, as_house, read_rings
+from calibration.bands import Rings, read_rings
 from calibration.concentric import families
+from calibration.verdict import as_house
 
 RIVAL_SHARE = 0.75  # a circle much smaller than the house found is a piece or a corner mark, not a rival
 

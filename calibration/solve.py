@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Solution:
     residuals_px: tuple[Floats, ...]
     weights: tuple[Floats, ...]  # 0 for an outlier, up to 1
 
-    @property
+    @cached_property
     def camera(self) -> Camera:
         return self.optics.camera(self.values)
 

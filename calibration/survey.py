@@ -109,7 +109,7 @@ def lay_out(solution: Solution, tracks: Sequence[tuple[Found, Track]], warp_sd: 
         doubts = solution.size_sds[number], track.doubt, scatter / 2, warp_sd * mark.size, border / 8
         width = 0.0 if found.role is Role.EDGE else track.width
         lines[found.role].append(
-            Line((x, y), mark.size - track.inset + border, width, float(np.linalg.norm(doubts)))
+            Line((x, y), float(mark.size - track.inset + border), float(width), float(np.linalg.norm(doubts)))
         )
     back, hog = next(iter(lines[Role.BACK]), None), next(iter(lines[Role.HOG]), None)
     down_sheet = back.normal if back else (-hog.normal[0], -hog.normal[1]) if hog else None
