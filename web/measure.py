@@ -201,7 +201,7 @@ def _setup(snapshot: Snapshot) -> Setup:
         known = snapshot.setup
         if "game" in given and (rules := describe_table(game=given["game"]).rules).name != known.rules.name:
             known = snapshot.setup_for(rules)
-        settings = {name: given.get(name, getattr(known, name)) for name in _SETTINGS}
+        settings: Json = {name: given.get(name, getattr(known, name)) for name in _SETTINGS}
         return replace(describe_table(game=known.rules.name, **settings), rules=known.rules, lens=known.lens)
     except SetupError as fault:
         abort(400, str(fault))

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -93,7 +94,7 @@ def _parse(content: bytes) -> object:
         raise Invalid("This file is empty.")
     try:
         # From bytes, json tells UTF-8, UTF-16 and UTF-32 apart, with or without a byte-order mark.
-        return json.loads(content, object_pairs_hook=_folded)
+        return json.loads(content, object_pairs_hook=_folded, parse_float=_finite, parse_constant=_finite)
     except UnicodeDecodeError as error:
         raise Invalid("This file is not Unicode text; if it is an export, save it again as UTF-8.") from error
     except json.JSONDecodeError as error:
@@ -102,6 +103,12 @@ def _parse(content: bytes) -> object:
         raise Invalid(f"This file is not JSON, or is cut short or damaged at line {error.lineno}.") from error
     except (RecursionError, ValueError) as error:
         raise Invalid("This file is not a shotrock export.") from error
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
 
 
 def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -123,6 +130,7 @@ def _read_game(game: Any) -> list[Entry]:
         Entry(fields["at"].upper() if isinstance(fields["at"], str) else "", decode(fields))
         for fields in game["events"]
     ]
+    json.dumps(game, ensure_ascii=False).encode()  # half a character could be stored, but never exported
     for entry in entries:
         datetime.fromisoformat(entry.at)
     start = entries[0].event

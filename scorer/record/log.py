@@ -18,6 +18,7 @@ _TABLES = {
     # The last row names the game on the scoreboard; NULL is practice.
     "shown": "number INTEGER PRIMARY KEY, game INTEGER REFERENCES games",
 }
+_MAGIC = b"SQLite format 3\0"
 _NUMBER = "(SELECT number FROM games WHERE id = ?)"
 
 
@@ -115,6 +116,9 @@ class EventLog:
         """Look through a read-only connection, since even closing a writable one can change the file."""
         if not path.exists():
             return
+        with path.open("rb") as file:
+            if file.read(len(_MAGIC)) not in (b"", _MAGIC):  # SQLite would take a one-byte file for a new one
+                raise self.damaged()
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
             try:
                 owner, version = (

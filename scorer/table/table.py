@@ -146,7 +146,7 @@ class Table:
         A game that is here gains the events that it lacks. One that went another way becomes a copy.
         """
         with self._changed:
-            batches = []
+            batches: list[tuple[str, int, Sequence[Entry]]] = []
             for game_id, entries in games.items():
                 here = self._log.entries(game_id)
                 while here[: len(entries)] != list(entries[: len(here)]):

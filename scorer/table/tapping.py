@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from calibration.arrays import Point
 from scorer.calling.uncertainty import place_sd
 from scorer.pictures.overlay import circle, rim_height
@@ -10,14 +12,18 @@ from scorer.pictures.picture import Picture
 from scorer.position import Piece, Position
 from scorer.rules.allowed import Invalid
 from scorer.rules.ruleset import Colour
+from scorer.seeing import solid
 from scorer.seeing.look import measure_at
 from scorer.setup import Setup
 
 # All in piece radii.
 SEED_RING = 0.5  # a fit reaches a third of a radius, so seven starts cover most of a piece
 TAP_SD = 0.35  # a finger's own error
-FOUND_SD = 0.04  # a fit that is vaguer than this has not found an outline
-SAME_PIECE = 1.0
+ACROSS = np.array([0.06, 0.1, 0.14])  # where colours are read, on each side of an outline
+SAME_PIECE, SAME_FIT = 1.0, 0.04
+
+LEAST_CONTRAST = 0.15  # in log colour; twice what noise and a shadow's edge give
+BLACK_LEVEL = 20  # of 255; keeps noise in a dark channel from passing for contrast
 FARTHEST_TAP = 30.0  # house radii; beyond this lies the horizon of a tilted picture
 
 
@@ -29,14 +35,35 @@ def tapped_piece(picture: Picture, setup: Setup, others: Position, colour: Colou
         raise Invalid("That place is not on the board.")
     shape = others.shape if others.pieces else None  # with no piece seen, its size was a guess
     seeds = [(x, y), *map(tuple, circle((x, y), SEED_RING * radius, 6)[:-1].tolist())]
-    fits = (measure_at(picture, setup, others.board, [(colour, seed)], shape) for seed in seeds)
-    found = [
-        # Its errors were not fitted with the other pieces', so none of them may cancel.
-        replace(piece, sd=place_sd(piece, fit), shared=())
-        for fit in fits
-        for piece in fit.pieces
-        if piece.sd < FOUND_SD * radius
-        and math.dist(piece.at, (x, y)) < radius
-        and all(math.dist(piece.at, other.at) > SAME_PIECE * radius for other in others.pieces)
+
+    def fit_from(seed: Point) -> Position:
+        return measure_at(picture, setup, others.board, [(colour, seed)], shape)
+
+    fits = [
+        fit
+        for fit in (fit_from(fit_from(seed).pieces[0].at) for seed in seeds)
+        if math.dist(fit.pieces[0].at, (x, y)) < radius
+        and all(math.dist(fit.pieces[0].at, other.at) > SAME_PIECE * radius for other in others.pieces)
+        and _contrast(picture, fit) > LEAST_CONTRAST
     ]
-    return min(found, key=lambda piece: piece.sd, default=Piece(colour, (x, y), TAP_SD * radius))
+
+    def agreeing(fit: Position) -> int:
+        return sum(math.dist(fit.pieces[0].at, other.pieces[0].at) < SAME_FIT * radius for other in fits)
+
+    # One start can catch on a handle or a shadow; the true outline draws in several.
+    best = max(fits, key=lambda fit: (agreeing(fit), -fit.pieces[0].sd), default=None)
+    if best is None or agreeing(best) < 2:
+        return Piece(colour, (x, y), TAP_SD * radius)
+    # Its errors were not fitted with the other pieces', so none of them may cancel.
+    return replace(best.pieces[0], sd=place_sd(best.pieces[0], best), shared=())
+
+
+def _contrast(picture: Picture, fit: Position) -> float:
+    """The change of colour that two thirds of the outline show. A fit settles on bare board too."""
+    camera, normals = fit.board.camera, solid.directions(48)
+    outline = solid.outline(camera, np.array([fit.pieces[0].at]), fit.shape, normals)[0]
+    across = np.array([-ACROSS, ACROSS])[..., None, None] * fit.shape.radius * normals
+    pixels = camera.to_image(outline + across).round().astype(int)
+    u, v = np.moveaxis(pixels.clip(0, np.subtract(picture.bgr.shape[1::-1], 1)), -1, 0)
+    inside, outside = np.log(picture.bgr[v, u].mean(axis=1) + BLACK_LEVEL)
+    return float(np.quantile(np.abs(inside - outside).max(axis=-1), 1 / 3))

@@ -93,9 +93,9 @@ def run_table(
     from web.server import ServeError, Server, listen
 
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: stopping.set()))
         try:
             listener = stack.enter_context(listen(host, port))
             table = stack.enter_context(Table(folder, setup))
@@ -118,7 +118,27 @@ def run_table(
 
 def _camera_parts(table: "Table", spec: str) -> Parts:
     """The camera loop, with its pages, and the box's button, lamp and watchdog."""
-    return Parts()
+    from firmware.watchdog import watched
+    from shotrock.ways_in import ways_in
+    from web import Plugin
+    from web.setup_card import card_routes
+
+    if spec.strip().lower() == "none":  # a plain scoreboard starts without loading OpenCV
+        parts = Parts(running=[watched(lambda: None)])
+    else:
+        from firmware.cameras import find_camera
+        from firmware.frames import CameraAbsent
+        from shotrock.box import camera_parts
+
+        try:
+            find_camera(spec)
+        except CameraAbsent:
+            pass  # it may yet be plugged in, and the page says so meanwhile
+        except ValueError as fault:
+            options.stop(str(fault))
+        parts = camera_parts(table, lambda: find_camera(spec))
+    parts.plugins.append(Plugin(card_routes(ways_in), links=(("Join card", "/setup/card"),)))
+    return parts
 
 
 def _welcome(host: str, port: int, access: "Access", folder: Path | None) -> None:

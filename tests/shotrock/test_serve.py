@@ -1,0 +1,115 @@
+"""`shotrock serve` as a process: starting, stopping, being killed."""
+
+import random
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from http.client import HTTPException
+
+from typer.testing import CliRunner
+
+from benchmarks.served import NEW_GAME, Served
+from scorer.record.log import FILE_NAME
+from shotrock.cli import app
+from tests.playing import BLUE, RED
+from web import Access
+
+KILLS = 20
+
+
+def score_of(end):
+    return {"team": [RED, BLUE][end % 2], "points": 1 + end % 7}
+
+
+def test_twenty_kills_at_random_moments_lose_nothing_that_was_acknowledged(tmp_path):
+    moments = random.Random(20)
+    acknowledged = {}  # ends, by game
+    for kills in range(KILLS + 1):
+        with Served(tmp_path) as server:
+            for game_id, count in acknowledged.items():
+                ends = server.ask("GET", f"/games/{game_id}")[1]["ends"]
+                assert count <= len(ends) <= count + 1  # the last may have been stored and not yet answered
+                assert all(score_of(number).items() <= end.items() for number, end in enumerate(ends, 1))
+            if kills == KILLS:
+                break
+            game_id = server.ask("POST", "/games", NEW_GAME)[1]["id"]
+            acknowledged[game_id] = 0
+            killer = threading.Timer(moments.uniform(0, 0.03), server.process.kill)
+            with suppress(OSError, HTTPException):
+                for end in range(1, NEW_GAME["ends"]):
+                    assert (
+                        server.ask("POST", f"/games/{game_id}/ends", {"end": end, **score_of(end)})[0] == 200
+                    )
+                    acknowledged[game_id] = end
+                    if end == 1:
+                        killer.start()
+            killer.join()
+    assert len(acknowledged) == KILLS <= sum(acknowledged.values())
+
+
+def test_eight_clients_sending_the_same_end_record_it_once(tmp_path):
+    together = threading.Barrier(8)
+    with Served(tmp_path) as server, ThreadPoolExecutor(8) as clients:
+        path = f"/games/{server.ask('POST', '/games', NEW_GAME)[1]['id']}"
+
+        def send(end):
+            together.wait(60)
+            return server.ask("POST", f"{path}/ends", {"end": end, "team": RED, "points": 1})
+
+        for end in range(1, 6):
+            answers = sorted(clients.map(send, [end] * 8), key=lambda answer: answer[0])
+            assert answers[0][0] == 200
+            assert answers[1:] == [(409, {"error": f"End {end} is already recorded."})] * 7
+        assert server.ask("GET", path)[1]["totals"] == {RED: 5, BLUE: 0}
+
+
+def test_it_prints_the_pin_and_stops_cleanly_with_a_screen_still_open(tmp_path):
+    with Served(tmp_path) as server:
+        screen = server.connect()
+        screen.request("GET", "/api/v1/events")
+        assert screen.getresponse().readline().startswith(b"data: ")
+        server.process.terminate()
+        assert server.process.wait(60) == 0
+        screen.close()
+        said = server.process.stdout.read()
+    assert Access(tmp_path).pin in said
+    assert Access(tmp_path).join_url(f"http://127.0.0.1:{server.port}") in said
+
+
+def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_every_restart(tmp_path, browser):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)
+    port = 0
+    with browser.new_context() as context:
+        page = context.new_page()
+        for end in (1, 2, 3):
+            with Served(tmp_path, port) as server:
+                if not port:
+                    port, game = server.port, server.ask("POST", "/games", NEW_GAME)[1]
+                    page.goto(f"http://shotrock.test:{port}")
+                server.ask("POST", f"/games/{game['id']}/ends", {"end": end, "team": RED, "points": 1})
+                expect(page.locator(".total text")).to_have_text([str(end), "0"])
+                expect(page.locator("#offline")).to_be_hidden()
+            if end < 3:
+                expect(page.locator("#offline")).to_be_visible()
+
+
+def refusal(folder, port=0):
+    done = CliRunner().invoke(
+        app, ["serve", "--host", "127.0.0.1", "--port", str(port), "--data-dir", str(folder)]
+    )
+    assert (done.exit_code, type(done.exception), done.output.count("\n")) == (1, SystemExit, 1)
+    return done.output
+
+
+def test_a_busy_port_gets_a_plain_message(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is in use" in refusal(tmp_path, port)
+
+
+def test_a_damaged_record_gets_a_plain_message(tmp_path):
+    (tmp_path / FILE_NAME).write_text("not a database")
+    assert "left as it is: move it" in refusal(tmp_path)
