@@ -46,4 +46,6 @@ def score_file(
             scored.stages = debug.write_stages(image, trace)
     except OSError as fault:
         scored.troubles.append(f"could not write {fault.filename or 'a picture'}: {fault.strerror}.")
+    except Exception as fault:
+        scored.troubles.append(f"could not draw {image} ({type(fault).__name__}); please report it.")
     return scored

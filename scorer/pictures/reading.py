@@ -49,7 +49,7 @@ def _read_file(path: Path) -> bytes:
     try:
         facts = path.stat()
         if stat.S_ISDIR(facts.st_mode):
-            raise PictureError("folder", "This is a folder with no pictures in it; name a picture instead.")
+            raise PictureError("folder", "This is a folder, not a picture; name the pictures themselves.")
         _check_length(facts.st_size)
         with path.open("rb") as file:
             return file.read(facts.st_size or MAX_BYTES + 1)  # a pipe has no size

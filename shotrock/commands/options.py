@@ -69,6 +69,11 @@ def table_setup(
             profile=profile,
         )
     except SetupError as fault:
+        flags = {"piece_mm": piece_mm, "piece_height_mm": piece_height_mm}
+        if board and fault.setting in flags and flags[fault.setting] is None:
+            from calibration.profile_text import ProfileText
+
+            stop(str(ProfileText.read(board).mistake((fault.setting,), fault.mistake)))
         stop(f"--{fault.setting.replace('_', '-')} {fault.mistake}.")
 
 

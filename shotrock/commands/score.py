@@ -46,6 +46,7 @@ def score(
     """Say who scores in each photo of an end."""
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
 
+    from scorer.describing import read_profile
     from shotrock.batch import score_file
     from shotrock.files import with_folders_opened
     from shotrock.terminal import printable, progress
@@ -68,7 +69,7 @@ def score(
     if measured and not as_json:
         if setup.house_mm is None:
             typer.echo("Distances are in % of the house's radius; give --house-mm for millimetres.", err=True)
-        if game is None and board is None:
+        if game is None and not (board and read_profile(board).game):
             typer.echo("These are Coin Curling's rules; for stones, add --game table.", err=True)
     raise typer.Exit(0 if all_well else 1)
 

@@ -110,6 +110,13 @@ def test_a_fault_of_our_own_does_not_stop_the_batch(monkeypatch):
     assert (done.exit_code, [line["reason"] for line in lines(done)]) == (1, ["internal", "not_found"])
 
 
+def test_a_picture_that_cannot_be_drawn_keeps_its_call(monkeypatch):
+    monkeypatch.setattr("shotrock.batch.annotate", lambda *_: 1 / 0)
+    done = score("end.jpg", "--json", "--annotate", "out")
+    assert (done.exit_code, lines(done)[0]["status"], lines(done)[0]["annotated"]) == (1, "scored", None)
+    assert "could not draw end.jpg" in done.stderr
+
+
 def test_a_folder_gives_its_pictures_in_the_order_people_count():
     Path("ends").mkdir()
     Path("bare").mkdir()
@@ -143,6 +150,14 @@ def test_a_profile_stands_in_for_the_flags_and_a_flag_overrides_it():
     assert lines(score("end.jpg", "--json", "--board", "board.toml"))[0]["status"] == "needs_review"
     overridden = score("end.jpg", "--json", "--board", "board.toml", "--pieces", "4")
     assert lines(overridden) == lines(score("end.jpg", "--json", *SIZES))
+
+
+def test_sizes_that_do_not_suit_each_other_are_traced_to_the_profiles_line():
+    Path("board.toml").write_text("version = 1\nhouse_mm = 200\npiece_mm = 2.6\n")
+    assert (
+        "board.toml, line 3: piece_mm of 2.6 does not suit"
+        in score("end.jpg", "--board", "board.toml").stderr
+    )
 
 
 def test_annotated_pictures_share_no_name_and_replace_nothing_but_their_like(photo):
