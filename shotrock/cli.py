@@ -1,7 +1,5 @@
 """The `shotrock` command."""
 
-import importlib
-import importlib.util
 import io
 import sys
 import warnings
@@ -10,11 +8,13 @@ from typing import Annotated
 import typer
 
 from shotrock import __version__
-from shotrock.commands import calibrate, printing
+from shotrock.commands import calibrate, card, demo, doctor, printing, replay, score, serve
 from shotrock.threads import calm_thread_pools
 
 EXAMPLES = """\
 Examples:
+
+shotrock demo
 
 shotrock score end.jpg
 
@@ -58,11 +58,13 @@ def _shotrock(
     """A camera scorer for Coin Curling and Table Curling."""
 
 
-for _name in ("score", "serve", "demo", "replay", "doctor", "card"):
-    if importlib.util.find_spec(f"shotrock.commands.{_name}"):
-        _module = importlib.import_module(f"shotrock.commands.{_name}")
-        app.command(_name, epilog=_epilog(getattr(_module, "EXAMPLES", "")))(getattr(_module, _name))
+app.command(epilog=_epilog(score.EXAMPLES))(score.score)
+app.command(epilog=_epilog(serve.EXAMPLES))(serve.serve)
+app.command(epilog=_epilog(demo.EXAMPLES))(demo.demo)
+app.command(epilog=_epilog(replay.EXAMPLES))(replay.replay)
 app.command("print", epilog=_epilog(printing.EXAMPLES))(printing.print_sheets)
+app.command(epilog=_epilog(doctor.EXAMPLES))(doctor.doctor)
+app.command(epilog=_epilog(card.EXAMPLES))(card.card)
 calibrating = typer.Typer(
     help="Measure the camera, for the last tenths of a millimetre.", no_args_is_help=True
 )

@@ -23,6 +23,7 @@ MAX_BYTES = 100_000_000
 MAX_PIXELS = 110_000_000
 # Past this, a phone's pixels are finer than its lens, and cost only memory. A Pi's stills stay whole.
 WORKING_PIXELS = 17_000_000
+WORKING_SIDE_PX = 32_000  # OpenCV 4 warps no picture with a side past 16 bits
 STRIP_PIXELS = 40_000
 JPEG_END = b"\xff\xd9"
 
@@ -83,7 +84,7 @@ def _decode(content: bytes, working_pixels: int) -> Picture:
             f"{MAX_PIXELS // 10**6}; save it at a smaller size.",
         )
     quality = metadata.jpeg_quality(image)
-    scale = math.ceil(math.sqrt(width * height / working_pixels))
+    scale = math.ceil(max(math.sqrt(width * height / working_pixels), max(width, height) / WORKING_SIDE_PX))
     decoded_scale = 1
     if image.format == "JPEG" and scale > 1:
         scale = 1 << (scale - 1).bit_length()  # libjpeg reduces by 2, 4 or 8 for nothing

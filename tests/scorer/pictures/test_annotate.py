@@ -104,7 +104,7 @@ def test_any_position_can_be_drawn(places, more):
     assert (panel.min(axis=2) > 200).any()
 
 
-@pytest.mark.parametrize("size", [(1, 1), (10, 40_000)])
+@pytest.mark.parametrize("size", [(1, 1), (10, 32_000)])
 def test_so_can_a_picture_of_any_shape(size):
     picture, _ = annotated(Call("no_house", "no_house", "No house."), describe_table(), size)
     assert picture.shape[0] == 1200

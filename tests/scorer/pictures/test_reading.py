@@ -153,6 +153,13 @@ def test_a_huge_picture_is_decoded_small_and_says_by_how_much(kind, working_pixe
     assert picture.focal_px * picture.scale == pytest.approx(read_picture(content).focal_px)
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+@pytest.mark.parametrize("height", [1, 8])
+def test_a_panorama_is_reduced_to_what_opencv_can_warp(kind, height):
+    picture = read_picture(saved(quarters(40_000, height), kind))
+    assert (picture.bgr.shape[1], picture.scale) == (20_000, 2)
+
+
 @pytest.mark.parametrize(
     ("tags", "focal_px"),
     [
