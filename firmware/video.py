@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
@@ -13,7 +13,7 @@ from scorer.pictures.picture import Picture
 
 USUAL_FPS = 30.0  # for a file that does not say
 LONGEST_STEP_S = 60.0  # between two frames; more is a broken timestamp
-MOST_BEHIND_S = 0.25  # a slow machine drops this much at most, and then plays the file slower
+MOST_BEHIND_S = 0.1  # a slow machine drops this much at most, and then plays the file slower
 LONGEST_SIDE_PX = 2000  # a 4K film is halved: it measures no finer, and costs four times the memory
 
 
@@ -22,8 +22,19 @@ class VideoFile:
 
     needs_consent = False
 
-    def __init__(self, path: Path | str, *, repeat: bool = False, speed: float = 1.0) -> None:
-        self._path, self._repeat, self._speed = Path(path), repeat, speed
+    def __init__(
+        self,
+        path: Path | str,
+        *,
+        repeat: bool = False,
+        interval_s: float = 0.0,
+        speed: float = 1.0,
+        on_start: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Between repeats, the last frame is held for `interval_s`. `on_start` is called before each round."""
+        self._path, self._repeat, self._interval_s = Path(path), repeat, interval_s
+        self._speed, self._on_start = speed, on_start
+        self._held_s = 0.0
         self._capture: cv2.VideoCapture | None = None
         self._last: Frame | None = None
         self._step_s = 1 / USUAL_FPS
@@ -31,7 +42,6 @@ class VideoFile:
         self._file_s: float | None = None  # the last frame's time as the file has it
         self._started_s: float | None = None  # when, by the machine's clock, the frames' clock read zero
         self.seconds: float | None = None  # its length, once it is open and if it says
-        self.rounds = 0  # how often it has been played to its end
 
     @property
     def name(self) -> str:
@@ -55,7 +65,8 @@ class VideoFile:
         fps, count = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
         self._step_s = 1 / (fps if 0 < fps <= 1000 else USUAL_FPS)
         self.seconds = count * self._step_s if math.isfinite(count) and count > 1 else None
-        self._capture, self._file_s, self._started_s = capture, None, None
+        self._capture, self._file_s, self._started_s, self._held_s = capture, None, None, 0.0
+        self._on_start()
 
     def _advance(self) -> bool:
         """Step to the next frame, without the cost of turning it into a picture."""
@@ -97,7 +108,7 @@ class VideoFile:
         while self._at_s + self._step_s < now_s - self._started_s:
             self._next()
         time.sleep(min(1.0, max(0.0, self._started_s + self._at_s - now_s) / self._speed))
-        frame = self._frame()
+        frame = Frame(self._last.bgr, self._at_s) if self._held_s and self._last else self._frame()
         if frame is None:
             raise CameraStalled(f"{self.name} is damaged.")
         return frame
@@ -105,7 +116,10 @@ class VideoFile:
     def _next(self) -> None:
         if self._advance():
             return
-        self.rounds += 1
+        if self._repeat and self._last and self._held_s < self._interval_s:
+            self._held_s += self._step_s
+            self._at_s += self._step_s
+            return
         if self._repeat:
             started_s = self._started_s
             self.open()

@@ -20,7 +20,7 @@ from scorer.live.trail import Trail
 from scorer.pictures.picture import Picture
 from scorer.setup import Setup
 
-Locate: TypeAlias = Callable[[Image, Setup], tuple[Setup, Board] | None]
+Locate: TypeAlias = Callable[[Picture, Setup], tuple[Setup, Board] | None]
 Sign: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
 
 REST_S = 0.6  # of stillness; a stone's last millimetre takes less, and nobody waits longer to see the call
@@ -40,6 +40,7 @@ class Eye:
         """Look for a board from scratch."""
         self.setup = self._asked
         self.sign: Sign = "searching"
+        self._rest_sign: Sign = "ready"
         self.light_changed = False  # for the camera's owner to clear
         self._gate = Gate()
         self._trail: Trail | None = None
@@ -100,12 +101,12 @@ class Eye:
 
     def _note_motion(self, small: Image, at_s: float) -> None:
         lifted = cv2.LUT(small, LIFT)
-        moved = self._gate.moved(lifted)
+        moved = self._gate.moved(lifted, at_s)
         if moved is None:
             return
         trail, survey = self._trail, self._survey
         under_way = bool(
-            trail and survey and trail.follow(small, moved, at_s, survey.radius, self._gate.threshold)
+            trail and survey and trail.follow(small, lifted, moved, at_s, survey.radius, self._gate.noise)
         )
         if trail is None or under_way or cv2.countNonZero(moved & trail.watched) >= FEWEST_PX:
             self._gate.anchor(lifted)
@@ -119,7 +120,7 @@ class Eye:
 
     def _find(self, picture: Picture) -> Board | None:
         if self._locate:
-            self.setup, board = self._locate(picture.bgr, self._asked) or (self.setup, None)
+            self.setup, board = self._locate(picture, self._asked) or (self.setup, None)
             return board
         lens = lens_for(self.setup.lens, (picture.bgr.shape[1], picture.bgr.shape[0]))
         return find_board(
@@ -127,7 +128,11 @@ class Eye:
         )
 
     def _look(self, small: Image, at_s: float, focal_px: float | None) -> Sight | None:
-        self._tried_s = at_s
+        asked, self._tried_s = self._tried_s == -math.inf or self._blind, at_s
+        settled = not asked and self._survey is not None and self.sign in ("ready", "moving")
+        if settled and self._trail and self._trail.is_as_it_was(cv2.LUT(small, LIFT), self._gate):
+            self.sign, self._due = self._rest_sign, False
+            return None
         picture = Picture(
             _mean([bgr for when_s, bgr in self._frames if at_s - when_s <= AVERAGED_S]), focal_px
         )
@@ -161,7 +166,8 @@ class Eye:
         else:
             self._trail = Trail(position.board, small)
         self.light_changed |= self._survey.relit
-        self.sign = "hand" if any(found.kind == "hand" for found in position.obstructions) else "ready"
+        covered = hidden or any(found.kind == "hand" for found in position.obstructions)
+        self.sign = self._rest_sign = "hand" if covered else "ready"
         sight = Sight(at_s, picture, position, hidden, journey, self._first)
         self._due = self._blind = self._first = False
         return sight

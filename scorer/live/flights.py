@@ -46,9 +46,8 @@ class Flights:
         along = [self.down_sheet(point) or 0.0 for point in flight.points]
         if self.down_sheet(start) is None:
             along = [-math.hypot(*point) for point in flight.points]
-        return along[0] < 1 and max(along) - along[0] > min(
-            1.5 * self._radius, 0.6 * flight.travel + self._radius
-        )
+        first = min(along[:2])  # a speck of noise may have been linked to its start
+        return first < 1 and max(along[1:]) - first > 1.5 * self._radius and along[-1] > first
 
     def in_corner(self, point: Point, margin: float = 0.0) -> bool:
         position = self.sight.position

@@ -61,8 +61,6 @@ class Follower:
         if sight.first:
             # Pieces that were seen in practice are warm-up shots, even if the board had to be found again.
             end.inherit(sight, setup, as_played=not self._has_seen or bool(end.sheet.play.shots))
-            if self._table.snapshot.game is None and setup != self._table.snapshot.table_setup:
-                self._table.set_setup(setup)  # the board was recognised, and its profile knows its sizes
         elif self._resuming:
             end.resume(sight, setup)
         elif left_over := end.see(sight, setup):

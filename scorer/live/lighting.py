@@ -59,12 +59,18 @@ def relighting(old: Floats, new: Floats, usable: Mask) -> Relighting:
     return Relighting(cv2.resize(gain.astype(np.float32), (width, height)), solved[:, 6:, 0] * (1, 1, 1, 100))
 
 
-def not_shadow(change: Floats, noise: float, soft_px: int) -> tuple[Mask, Floats]:
+def usual_change(new: Floats, old: Floats) -> Floats:
+    """The change of each channel that most of the picture shares, which is the exposure's."""
+    changes = np.sort((new[4::12, 4::12].astype(np.float32) - old[4::12, 4::12]).reshape(-1, 3), axis=0)
+    median: Floats = changes[len(changes) // 2]
+    return median
+
+
+def not_shadow(change: Floats, offset: Floats, noise: float, soft_px: int) -> tuple[Mask, Floats]:
     """Where a change of lifted levels is a thing and not a shadow, and by how much the tint differs.
 
-    `noise` scales the thresholds, and a shadow's edge is wider than `soft_px`.
+    `offset` is the usual change, `noise` scales the thresholds, and a shadow's edge is wider than `soft_px`.
     """
-    offset = np.median(change[4::12, 4::12].reshape(-1, 3), axis=0)
     matrix = np.hstack([OPPONENTS, -(OPPONENTS @ offset)[:, None]])
     light, blueness, greenness = cv2.split(cv2.transform(change, matrix))
     depth = np.abs(light)

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask, Point
 from scorer.live.covering import Cover, find_cover
-from scorer.live.gate import TOE, worst_channel
+from scorer.live.gate import TOE, window_around, worst_channel
 from scorer.live.lighting import not_shadow, relighting
 from scorer.live.overhead import PX_PER_RADIUS, Overhead, sample
 from scorer.live.spotting import NewEdges, Spot, apart
@@ -18,7 +18,8 @@ from scorer.position import Shape
 CHANGED, CHANGED_OVER_NOISE = 9.0, 5.0  # lifted levels, and times the median change
 MOST_CHANGED = 0.02  # of the pixels on and around a piece that has not been touched
 # Shares of a rim. A whole one is a piece even beside a hand; a fingertip has half of one.
-WHOLE_RIM, FAIR_RIM, POOR_RIM = 0.62, 0.42, 0.28
+WHOLE_RIM, FAIR_RIM, POOR_RIM = 0.7, 0.55, 0.34
+DIFFERENT = 6.0  # lifted levels by which a piece differs from a ring of its own colour
 SIZES = tuple(0.06 * 1.13**step for step in range(11))  # piece radii to try, in house radii, up to 0.2
 USUAL_RADIUS = 0.12
 SHADOW_REACH = 2.2  # piece radii around a piece in which the empty board cannot be seen
@@ -78,10 +79,14 @@ class Scene:
         self._guessed = overhead.taken_from(old, self._guessed) | (1 - known)
         if knocked:  # the board may have slid over the table
             self._guessed |= 1 - overhead.in_play
-        relight = relighting(self.last, view, known & overhead.in_play)
-        self._empty, self.last = relight(self._empty), relight(self.last)
+        self.relight(view, known & overhead.in_play)
         for layer in (self._empty, self.last):
             cv2.copyTo(view, 1 - known, layer)
+
+    def relight(self, view: Floats, usable: Mask | None = None) -> None:
+        """Bring what is remembered into the light of this view."""
+        relit = relighting(self.last, view, self.overhead.seen if usable is None else usable)
+        self._empty, self.last = relit(self._empty), relit(self.last)
 
     def spot_of(self, at: Point, shape: Shape) -> Spot:
         """Where a piece shows: the view is of the surface, and a tall piece leans away from the camera."""
@@ -94,10 +99,8 @@ class Scene:
         return shape.radius * PX_PER_RADIUS * above / (above - shape.height / 2)
 
     def read(self, view: Floats, known: Sequence[Point], shape: Shape | None, restless: Mask) -> Reading:
-        """Compare a view at rest with the last one and with the empty board."""
+        """Compare a view at rest with the last one and with the empty board, once they are in its light."""
         seen = self.overhead.seen
-        relight = relighting(self.last, view, seen)
-        self._empty, self.last = relight(self._empty), relight(self.last)
         lifted, empty = _lifted(view), _lifted(self._empty)
         since_last = lifted - _lifted(self.last)
         since_last = worst_channel(cv2.convertScaleAbs(since_last - cv2.blur(since_last, (SOFT_PX,) * 2)))
@@ -105,13 +108,14 @@ class Scene:
             1.0, CHANGED_OVER_NOISE * float(np.median(since_last[::5, ::5][seen[::5, ::5] > 0])) / CHANGED
         )
         changed = (since_last > CHANGED * noise).view(np.uint8)
-        foreign = not_shadow(lifted - empty, noise, SOFT_PX)[0] & seen & (1 - self._guessed)
-        edges = NewEdges(lifted, lifted - empty, cv2.erode(seen, np.ones((3, 3), np.uint8)))
+        change = lifted - empty
+        foreign = not_shadow(change, np.zeros(3), noise, SOFT_PX)[0] & seen & (1 - self._guessed)
+        differs = (worst_channel(cv2.convertScaleAbs(change)) > DIFFERENT * noise).view(np.uint8) & seen
 
         sites = [self.spot_of(at, shape) for at in known] if shape else []
         kept = [index for index, site in enumerate(sites) if _share(changed, site, WITH_RIM) < MOST_CHANGED]
         still = [sites[index] for index in kept]
-        found = edges.circles(self._radius_px(shape), POOR_RIM) if shape else self._of_any_size(edges)
+        found = self._circles(lifted, change, differs, still, shape)
         found = [spot for spot in apart(found, still) if _share(restless, spot, DISC) < 0.1]
         radius_px = (
             self._radius_px(shape) if shape else found[0].radius if found else USUAL_RADIUS * PX_PER_RADIUS
@@ -119,11 +123,12 @@ class Scene:
 
         def cover_beside(spots: list[Spot]) -> Cover:
             pieces = self.overhead.discs([(spot.x, spot.y) for spot in spots], 1.35 * radius_px)
-            return find_cover(self.overhead, foreign & (1 - pieces), edges.in_view, empty, radius_px)
+            return find_cover(self.overhead, foreign & (1 - pieces), lifted, empty, radius_px)
 
-        cover = cover_beside(still + found)
-        good = [spot for spot in found if self._is_piece(spot, sites, foreign, cover.mask)]
-        if len(good) < len(found):
+        whole = [spot for spot in found if spot.rim > WHOLE_RIM]
+        cover = cover_beside(still + whole)
+        good = [spot for spot in found if self._is_piece(spot, sites, differs, cover)]
+        if good != whole:
             cover = cover_beside(still + good)
         over = cover.mask | restless
         hidden = [
@@ -134,6 +139,19 @@ class Scene:
             and all(math.hypot(site.x - spot.x, site.y - spot.y) > site.radius for spot in good)
         ]
         return Reading(kept, hidden, [self._proposal(view, spot, shape) for spot in good], cover)
+
+    def _circles(
+        self, lifted: Floats, change: Floats, differs: Mask, still: list[Spot], shape: Shape | None
+    ) -> list[Spot]:
+        """Searches only around what differs from the empty board and is no piece at rest."""
+        radius_px = self._radius_px(shape) if shape else SIZES[-1] * PX_PER_RADIUS
+        accounted = self.overhead.discs([(spot.x, spot.y) for spot in still], 1.4 * radius_px)
+        new = cv2.erode(differs & (1 - accounted), np.ones((3, 3), np.uint8))
+        if not new.any():
+            return []
+        usable = cv2.erode(self.overhead.seen, np.ones((3, 3), np.uint8))
+        edges = NewEdges(lifted, change, usable, window_around(new, 2.5 * radius_px))
+        return edges.circles(radius_px, POOR_RIM) if shape else self._of_any_size(edges)
 
     @staticmethod
     def _of_any_size(edges: NewEdges) -> list[Spot]:
@@ -147,12 +165,15 @@ class Scene:
         return by_size[best[-1]] if best else []
 
     @staticmethod
-    def _is_piece(spot: Spot, sites: list[Spot], foreign: Mask, cover: Mask) -> bool:
-        beside_cover = _share(cover, spot, AROUND)
+    def _is_piece(spot: Spot, sites: list[Spot], differs: Mask, cover: Cover) -> bool:
+        beside_cover = _share(cover.large, spot, AROUND)
         if beside_cover > 0.1:
             return spot.rim > WHOLE_RIM and beside_cover < 0.5
         was_there = any(math.hypot(site.x - spot.x, site.y - spot.y) < 0.3 * site.radius for site in sites)
-        return spot.rim > FAIR_RIM or was_there or _share(foreign, spot, DISC) > 0.9
+        filled = (
+            _share(differs, spot, DISC) > 0.6 and not cover.has_hand
+        )  # a hand's shadow fills a circle too
+        return spot.rim > FAIR_RIM or was_there or filled
 
     def _proposal(self, view: Floats, spot: Spot, shape: Shape | None) -> Proposal:
         camera, height = self.overhead.board.camera, shape.height if shape else 0.0

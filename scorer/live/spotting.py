@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
+from scorer.live.gate import Window
 
 # Sobel units of lifted levels: a step of about three levels, which a piece on its own colour still has.
 FAINTEST_RIM = 9.0
@@ -14,6 +15,8 @@ RIM_OVER_NOISE = 2.5  # times the median gradient, in a dim and noisy picture
 SHADOW_BLUR_PX = 2.0  # what survives this blur is soft, and is taken out before edges are looked for
 RIM_WIDTH = 0.14  # piece radii: a tall stone seen from the side is this far from round
 CLOSEST_PAIR = 1.1  # piece radii between two proposals; a coin can lie well over another
+WHOLE_RIM_FIT = 0.62  # what a clean circle scores before scaling: blur and saturation take the rest
+PRINT_SHIMMER = 0.05  # of a printed edge's strength, which two views never cancel exactly
 SUM = np.ones((1, 3), np.float32)
 
 
@@ -28,15 +31,17 @@ class Spot:
 class NewEdges:
     """The edges that the view has and the empty board has not. A faint one counts as much as a bold one."""
 
-    def __init__(self, lifted: Floats, change: Floats, usable: Mask) -> None:
-        sharp = change - cv2.GaussianBlur(change, (0, 0), SHADOW_BLUR_PX)
+    def __init__(self, lifted: Floats, change: Floats, usable: Mask, window: Window) -> None:
+        self._corner = window[1].start, window[0].start
+        lifted, change, usable = lifted[window], change[window], usable[window]
+        sharp = change - cv2.GaussianBlur(change, (9, 9), SHADOW_BLUR_PX)
         dx, dy = cv2.Sobel(sharp, cv2.CV_32F, 1, 0), cv2.Sobel(sharp, cv2.CV_32F, 0, 1)
         xx, yy, xy = (cv2.transform(a * b, SUM) for a, b in ((dx, dx), (dy, dy), (dx, dy)))
-        self.in_view = edge_energy(lifted)
+        in_view = edge_energy(lifted)
         # Where a piece has left, or covers a printed line, the edge belongs to the empty board.
-        energy = cv2.min(xx + yy, self.in_view)
+        energy = cv2.min(xx + yy, in_view)
         noise = float(np.median((xx + yy)[::7, ::7][usable[::7, ::7] > 0])) if usable[::7, ::7].any() else 0
-        faint = max(FAINTEST_RIM**2, RIM_OVER_NOISE**2 * noise)
+        faint = max(FAINTEST_RIM**2, RIM_OVER_NOISE**2 * noise) + PRINT_SHIMMER**2 * in_view
         strength = energy / (energy + faint + 0.15 * cv2.dilate(energy, np.ones((5, 5), np.uint8)))
         weight = strength * usable / (xx + yy + 1e-3)
         # Each edge's direction as a doubled angle, so that it does not matter which side is brighter.
@@ -52,7 +57,9 @@ class NewEdges:
         for row, column in np.argwhere(peaks[1:-1, 1:-1]) + 1:
             x = column + _summit(fit[row, column - 1 : column + 2])
             y = row + _summit(fit[row - 1 : row + 2, column])
-            spots.append(Spot(2 * x, 2 * y, radius, float(fit[row, column])))
+            spots.append(
+                Spot(2 * x + self._corner[0], 2 * y + self._corner[1], radius, float(fit[row, column]))
+            )
         return sorted(spots, key=lambda spot: -spot.rim)
 
 
@@ -74,7 +81,7 @@ def _ring(radius: float) -> tuple[Floats, Floats]:
     band = np.exp(-0.5 * ((np.hypot(x, y) - radius) / width) ** 2)
     doubled = 2 * np.arctan2(y, x)
     # A sharp edge is about a pixel wide at half size, whatever the band's width.
-    band /= band.sum() / np.hypot(1, width)
+    band /= WHOLE_RIM_FIT * band.sum() / np.hypot(1, width)
     return (band * np.cos(doubled)).astype(np.float32), (band * np.sin(doubled)).astype(np.float32)
 
 

@@ -103,13 +103,14 @@ class Survey:
         self.knocked = drift.shift > KNOCKED
         if drift.shift > MOST_SHIFT or blurred or drift.sharpness > 1 / LEAST_SHARPNESS:
             view = self._refit(picture.bgr, find)
-        known = [piece.at for piece in self.pieces]
-        shape = self._shape or self._given_shape()
-        reading = self._scene.read(view, known, shape, self._scene.overhead.draw_mask(restless))
+        else:
+            self._scene.relight(view)
         self.relit = bool(np.abs(np.log(self._scene.paper_bgr() / self._paper_at_fit)).max() > NEW_LIGHT)
         if self.relit and not self._stale:
             view = self._refit(picture.bgr, find)
-
+        known = [piece.at for piece in self.pieces]
+        shape = self._shape or self._given_shape()
+        reading = self._scene.read(view, known, shape, self._scene.overhead.draw_mask(restless))
         hidden = sorted({*reading.hidden, *(self._hidden & set(reading.kept))})
         kept = [self.pieces[index] for index in reading.kept if index not in hidden]
         in_view = self._measured(picture, kept, reading.proposals)

@@ -9,8 +9,8 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Point
 from calibration.board import Board
-from scorer.live.gate import FAINTEST, LIFT, SOFT_PX
-from scorer.live.lighting import OPPONENTS, not_shadow
+from scorer.live.gate import LIFT, SOFT_PX, Gate, Window, window_around
+from scorer.live.lighting import OPPONENTS, not_shadow, usual_change
 from scorer.live.overhead import on_surface
 from scorer.live.sight import Flight, Journey, Reach
 from scorer.rules.ruleset import Colour
@@ -21,6 +21,7 @@ SLIVER, ARM, LOOSE_HAND = 0.06, 1.8, 9.0
 FASTEST = 25.0  # house radii a second: a hard takeout
 LONGEST_GAP_S = 0.45  # for which a flight may go unseen and still be the same one
 NEAR_HAND, NEAR_HAND_S = 0.7, 0.6  # house radii and seconds, between a hand and a flight that it began
+FINGER_S = 0.11  # the same frame, or the next
 MOST_FLIGHTS, MOST_POINTS = 40, 400  # a table that never comes to rest must not fill the memory
 
 
@@ -31,6 +32,7 @@ class _Track:
     points: list[Point] = field(default_factory=list)
     shades: list[Floats] = field(default_factory=list)  # its most colourful pixel, and what that covered
     been_on_board: bool = False
+    alone: int = 0  # sightings with no hand anywhere near
 
     def ahead(self, at_s: float) -> tuple[Point, float]:
         """Where it should be, and how far that is from where it was; a first sighting could go anywhere."""
@@ -40,6 +42,19 @@ class _Track:
         steps = elapsed_s / max(self.times[-1] - self.times[-2], 1e-3)
         dx, dy = (x - self.points[-2][0]) * steps, (y - self.points[-2][1]) * steps
         return (x + dx, y + dy), math.hypot(dx, dy)
+
+
+@dataclass(frozen=True, eq=False)
+class _Blobs:
+    """What differs from the last rest, in connected parts; all but the first two have a row for each."""
+
+    labels: Floats
+    tint: Floats
+    boxes: Floats
+    centres: Floats
+    is_hand: Mask
+    is_cut: Mask  # by the side of the picture, or of the window
+    may_be_piece: Mask
 
 
 class Trail:
@@ -68,35 +83,57 @@ class Trail:
     def hand_on_board(self) -> bool:
         return bool(cv2.countNonZero(self._hands & self.watched))
 
-    def follow(self, small: Image, moved: Mask, at_s: float, radius: float, threshold: float) -> bool:
+    def follow(
+        self, small: Image, lifted: Image, moved: Mask, at_s: float, radius: float, noise: float
+    ) -> bool:
         """Note a frame with motion in it, and say whether a piece from the board is still under way."""
         radius_px = radius * self._px_per_radius
-        change = cv2.subtract(cv2.LUT(small, LIFT), self._rest_lifted, dtype=cv2.CV_32F)
-        foreign, tint = not_shadow(change, threshold / FAINTEST, SOFT_PX)
-        _, labels, boxes, centres = cv2.connectedComponentsWithStats(foreign)
-        areas = boxes[:, 4] / (math.pi * radius_px**2)
-        at_side = ((boxes[:, :2] == 0) | (boxes[:, :2] + boxes[:, 2:4] == foreign.shape[::-1])).any(axis=1)
-        length = boxes[:, 2:4].max(axis=1) / radius_px
-        is_hand = (at_side & (areas > ARM)) | (areas > LOOSE_HAND) | (length > LOOSE_HAND)
-        is_hand[0] = False
-        self._hands = is_hand.view(np.uint8)[labels] if is_hand.any() else np.zeros_like(foreign)
-        near_hands = self._hands
-        if is_hand.any():
+        offset = usual_change(lifted, self._rest_lifted)
+        whole = np.s_[0 : moved.shape[0], 0 : moved.shape[1]]
+        # Mostly one piece moves alone, and a window around it shows all there is to see.
+        window = whole if self._hands.any() else window_around(moved, SOFT_PX // 2 + 2 * radius_px)
+        blobs = self._blobs(lifted, window, offset, noise, radius_px)
+        if window != whole and (blobs.is_hand | blobs.is_cut)[blobs.labels[moved[window] > 0]].any():
+            window, blobs = whole, self._blobs(lifted, whole, offset, noise, radius_px)
+
+        self._hands = near_hands = np.zeros_like(moved)
+        if window == whole and blobs.is_hand.any():
+            self._hands = blobs.is_hand.view(np.uint8).take(blobs.labels)
             near_hands = cv2.dilate(self._hands, np.ones((2 * round(radius_px / 2) + 1,) * 2, np.uint8))
             self._reached |= near_hands
             self._last_hands, self._last_hands_s = self._hands, at_s
         flying = []
-        for label in np.flatnonzero(~is_hand & ~at_side & (areas > SLIVER))[-MOST_FLIGHTS:]:
-            left, top, width, height = boxes[label, :4]
+        for label in np.flatnonzero(blobs.may_be_piece)[-MOST_FLIGHTS:]:
+            left, top, width, height = blobs.boxes[label, :4]
             box = np.s_[top : top + height, left : left + width]
-            own = labels[box] == label
-            if label and (moved[box][own].sum() >= 2) and not near_hands[box][own].any():
-                spot = np.unravel_index((tint[box] * own).argmax(), own.shape)
-                flying.append((centres[label], np.array([small[box][spot], self._rest[box][spot]], float)))
+            own = blobs.labels[box] == label
+            if moved[window][box][own].sum() >= 2 and not near_hands[window][box][own].any():
+                spot = np.unravel_index((blobs.tint[box] * own).argmax(), own.shape)
+                shade = np.array([frame[window][box][spot] for frame in (small, self._rest)], float)
+                flying.append((blobs.centres[label] + (window[1].start, window[0].start), shade))
         return self._link(flying, at_s, radius)
 
+    def _blobs(self, lifted: Image, window: Window, offset: Floats, noise: float, radius_px: float) -> _Blobs:
+        change = cv2.subtract(lifted[window], self._rest_lifted[window], dtype=cv2.CV_32F)
+        foreign, tint = not_shadow(change, offset, noise, SOFT_PX)
+        _, labels, boxes, centres = cv2.connectedComponentsWithStats(foreign)
+        areas = boxes[:, 4] / (math.pi * radius_px**2)
+        is_cut = ((boxes[:, :2] == 0) | (boxes[:, :2] + boxes[:, 2:4] == foreign.shape[::-1])).any(axis=1)
+        is_long = boxes[:, 2:4].max(axis=1) > LOOSE_HAND * radius_px
+        is_hand = (is_cut & (areas > ARM)) | (areas > LOOSE_HAND) | is_long
+        may_be_piece = ~is_hand & ~is_cut & (areas > SLIVER)
+        is_hand[0] = is_cut[0] = may_be_piece[0] = False  # label 0 is the background
+        return _Blobs(labels, tint, boxes, centres, is_hand, is_cut, may_be_piece)
+
+    def is_as_it_was(self, lifted: Image, gate: Gate) -> bool:
+        """Whether nothing came of the motion since the last rest: a flicker, or somebody walking by."""
+        nothing_seen = not self._reached.any() and all(len(track.points) < 3 for track in self._tracks)
+        return nothing_seen and gate.difference(lifted, self._rest_lifted) is None
+
     def _link(self, flying: Sequence[tuple[Floats, Floats]], at_s: float, radius: float) -> bool:
-        points = [(float(x), float(y)) for x, y in (self._to_board(pixel) for pixel, _ in flying)]
+        if not flying:
+            return False
+        points = [(x, y) for x, y in self._to_board(np.array([pixel for pixel, _ in flying])).tolist()]
         pairs = []
         for number, track in enumerate(self._tracks):
             if at_s - track.times[-1] <= LONGEST_GAP_S:
@@ -111,24 +148,25 @@ class Trail:
         under_way = False
         for index, (pixel, shade) in enumerate(flying):
             if index not in owners:
-                self._tracks.append(_Track(self._hand_near(pixel, at_s)))
+                self._tracks.append(_Track(self._hand_near(pixel, at_s, NEAR_HAND_S)))
             track = self._tracks[owners.get(index, -1)]
             for series in (track.times, track.points, track.shades):
                 del series[MOST_POINTS : MOST_POINTS + 1]
             track.times.append(at_s)
             track.points.append(points[index])
             track.shades.append(shade)
+            track.alone += not self._hand_near(pixel, at_s, FINGER_S)
             track.been_on_board |= bool(self.watched[int(pixel[1]), int(pixel[0])])
             under_way |= track.been_on_board and len(track.points) < MOST_POINTS
         while len(self._tracks) > MOST_FLIGHTS:
             self._tracks.remove(min(self._tracks, key=lambda track: len(track.points)))
         return under_way
 
-    def _hand_near(self, pixel: Floats, at_s: float) -> bool:
+    def _hand_near(self, pixel: Floats, at_s: float, within_s: float) -> bool:
         reach_px = round(NEAR_HAND * self._px_per_radius)
         left, top = (max(0, int(value) - reach_px) for value in pixel)
         around = self._last_hands[top : int(pixel[1]) + reach_px, left : int(pixel[0]) + reach_px]
-        return at_s - self._last_hands_s < NEAR_HAND_S and bool(around.any())
+        return at_s - self._last_hands_s < within_s and bool(around.any())
 
     def journey(self, teams: Sequence[Colour], white: Floats) -> Journey:
         flights = tuple(
@@ -141,7 +179,8 @@ class Trail:
                 self._leaving(track),
             )
             for track in self._tracks
-            if track.been_on_board and len(track.points) > 1
+            # A fingertip or a broom's head can seem to part from its hand, but not far or for long.
+            if track.been_on_board and track.alone > 1
         )
         return Journey(flights, (Reach(self._reached, self._board.camera),) if self._reached.any() else ())
 
