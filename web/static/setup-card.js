@@ -1,0 +1,3 @@
+// The join card's one button.
+
+document.getElementById("print")?.addEventListener("click", () => print());
