@@ -9,8 +9,7 @@ from pathlib import Path
 
 from firmware.settings import DATA_DIR, installed
 from shotrock.commands import options
-
-USUAL_PORT = 8000
+from shotrock.commands.serve import USUAL_PORT, data_folder
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,7 @@ class Service:
     port: int
     data_dir: Path
     camera: str
+    is_installed: bool = False
 
     @contextmanager
     def as_its_user(self) -> Iterator[None]:
@@ -37,13 +37,10 @@ class Service:
 
 def find_service(port: int | None, data_dir: Path | None, camera: str | None = None) -> Service:
     """Naming a folder means a server of one's own, to which the service's settings do not apply."""
-    from platformdirs import user_data_path
-
     try:
         settings = None if data_dir else installed()
     except PermissionError:
         options.stop("The service's settings and games are private to it; run this again with sudo.", 1)
     if settings:
-        return Service(port or settings.port, DATA_DIR, camera or settings.camera)
-    folder = data_dir.expanduser() if data_dir else user_data_path("shotrock", appauthor=False)
-    return Service(port or USUAL_PORT, folder, camera or "auto")
+        return Service(port or settings.port, DATA_DIR, camera or settings.camera, is_installed=True)
+    return Service(port or USUAL_PORT, data_folder(data_dir), camera or "auto")

@@ -1,0 +1,117 @@
+"""Checks of what the camera sees: the camera itself, light, focus, board and speed."""
+
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from calibration.board import Board
+from firmware.cameras import find_camera, pi_model
+from firmware.doctor.finding import Finding
+from firmware.doctor.system import ask_server
+from firmware.frames import CameraAbsent, CameraError
+from scorer.calling.pipeline import call_picture
+from scorer.describing import describe_table
+from scorer.mounting.advice import Topic, advise
+from scorer.mounting.recognition import as_set_up, best_match, find_for
+from scorer.mounting.shelf import Kept, Shelf
+from scorer.pictures.picture import Picture
+from scorer.pictures.reading import read_picture
+from scorer.rules.ruleset import COIN, TABLE
+from scorer.setup import Setup
+
+SLOW_S = 5.0  # for a whole picture, from scratch; live play reuses the board and takes a fraction of it
+
+
+def from_server(port: int, live: Mapping[str, Any]) -> tuple[Finding, Picture | None]:
+    """`live` is that part of the running server's state."""
+    jpeg = ask_server(port, "/setup/picture.jpg")
+    if jpeg is not None:
+        picture = read_picture(jpeg)
+        return _working(f"{live['camera']}, through the running server", picture), picture
+    if live["sign"] == "no_camera":
+        return Finding("camera", "fault", live["message"] or "There is no camera: plug one in."), None
+    return Finding("camera", "note", f"{live['sign_words']}: see the scoreboard, then try again."), None
+
+
+def from_camera(spec: str) -> tuple[Finding, Picture | None]:
+    """Raises `ValueError` for a spec that can never work."""
+    source = None
+    try:
+        source = find_camera(spec)
+        if source is None:
+            return Finding("camera", "note", "None is in use: name one with --camera to check it."), None
+        if source.needs_consent:
+            return Finding(
+                "camera", "note", f"{source.name} was left off: check it with --camera usb:0."
+            ), None
+        source.open()
+        frame = source.newest()
+    except CameraError as fault:
+        # Scoring from photos needs none, so on a laptop no camera is no fault.
+        is_optional = isinstance(fault, CameraAbsent) and spec.lower() == "auto" and not pi_model()
+        return Finding("camera", "note" if is_optional else "fault", str(fault)), None
+    finally:
+        if source is not None:
+            source.close()
+    picture = Picture(frame.bgr, frame.focal_px)
+    return _working(source.name, picture), picture
+
+
+def _working(name: str, picture: Picture) -> Finding:
+    return Finding("camera", "ok", f"{name}, {picture.bgr.shape[1]} x {picture.bgr.shape[0]}.")
+
+
+def view(picture: Picture, shelf: Shelf) -> Iterator[Finding]:
+    setup, board, kept = _on_the_table(picture, shelf)
+    advice = advise(picture.bgr, board, setup.rules)
+    well: dict[Topic, str] = {"light": "Bright enough."}
+    if board is not None:
+        camera = board.camera
+        well["light"] = "Bright enough, with no glare on the house."
+        well["focus"] = f"The rings' edges are blurred by {board.blur_px:.1f} px."
+        well["board"] = (
+            f"{kept.name if kept else 'The house'} is {2 * camera.house_radius_px:.0f} px across, "
+            f"seen {camera.tilt_deg:.0f}° from overhead."
+        )
+    topics: tuple[Topic, ...] = ("light", "focus", "board")
+    for topic in topics:
+        found = [one for one in advice if one.topic == topic]
+        if not any(one.serious for one in found):
+            yield Finding(topic, "ok", well[topic]) if topic in well else _unjudged(topic)
+        yield from (Finding(topic, "fault" if one.serious else "note", one.message) for one in found)
+    if board is not None and kept is None:
+        yield Finding("board", "note", "It is not a saved board: choose Set up the camera on the tablet.")
+    yield speed(picture, setup, "the camera's picture")
+
+
+def speed(picture: Picture, setup: Setup, of: str) -> Finding:
+    start_s = time.perf_counter()
+    call_picture(picture, setup)
+    took_s = time.perf_counter() - start_s
+    said = f"Measuring {of} took {took_s:.2f} s"
+    if took_s > SLOW_S:
+        return Finding(
+            "speed", "note", f"{said}, which is slow: close other programs, and check the cooling."
+        )
+    return Finding("speed", "ok", f"{said}.")
+
+
+def _unjudged(topic: str) -> Finding:
+    return Finding(topic, "note", "This is judged on the rings: put the house in view, in good light.")
+
+
+def _on_the_table(picture: Picture, shelf: Shelf) -> tuple[Setup, Board | None, Kept | None]:
+    """A saved board if this is one; otherwise a sheet if it has a back or hog line, and else a coin board."""
+    board = find_for(picture, Setup.for_game(TABLE))
+    if board is None:
+        return Setup.for_game(COIN), None, None
+    saved = [(kept, kept.profile.mounting) for kept in shelf.all() if kept.profile and kept.profile.mounting]
+    if match := best_match(board, saved):
+        kept, mounting = match
+        setup = describe_table(profile=kept.profile)
+        board = find_for(picture, setup) or board
+        return setup, as_set_up(picture.bgr, board, kept, mounting), kept
+    as_coins = find_for(picture, Setup.for_game(COIN)) or board
+    if not as_coins.layout.corners and (board.layout.back or board.layout.hog):
+        return Setup.for_game(TABLE), board, None
+    return Setup.for_game(COIN), as_coins, None
