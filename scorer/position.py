@@ -64,5 +64,6 @@ class Position:
     ruled_closer: tuple[tuple[int, int], ...] = ()
     ruled_in_house: tuple[tuple[int, bool], ...] = ()
     ruled_in_play: tuple[tuple[int, bool], ...] = ()
+    size_as_given: bool = True  # False where the pieces are plainly not the size that the players gave
     # False where frames before this one show that nothing lies out of the picture.
     may_lie_out_of_view: bool = True

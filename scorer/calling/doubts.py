@@ -65,6 +65,10 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
         return Doubt("blurred", "The picture is too blurred to measure, so hold still and take it again.")
     if radius_px < SMALLEST_PIECE_PX:
         return Doubt("too_small", f"The {word}s are too small in this picture, so take it from nearer.")
+    if not position.size_as_given:
+        return Doubt(
+            "piece_size", f"The {word}s do not have the size given, so check the {word} and house diameters."
+        )
     in_play = (position.pieces[index] for index in standing.in_play())
     for team, count in Counter(piece.colour for piece in in_play if "doubtful" not in piece.flags).items():
         if count > setup.pieces:

@@ -7,6 +7,7 @@ import numpy as np
 from scorer.calling.standing import lie_at
 from scorer.position import Position
 from scorer.rules.end import removal
+from scorer.seeing.plan import clearance
 from scorer.seeing.solid import centres_behind
 from scorer.setup import Setup
 
@@ -30,6 +31,8 @@ def nearest_unseen(position: Position, setup: Setup) -> float:
     outward *= np.sign((outward * border).sum(axis=-1, keepdims=True))
     centres = centres_behind(camera, border, -outward, shape) + NO_ROOM * shape.radius * outward
     centres = centres.reshape(-1, 2)
+    # Most of the border is far off the board, and the rules need not be asked about that.
+    centres = centres[clearance(position.board.layout, centres) > -2 * shape.radius]
     for x, y in centres[np.argsort(np.hypot(*centres.T))].tolist():
         if removal(lie_at((x, y), position.board.layout), shape.radius, setup.rules) is None:
             return math.hypot(x, y)

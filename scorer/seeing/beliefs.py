@@ -9,7 +9,7 @@ from scorer.setup import Setup
 
 # Heights over radius, with their spread. Coins run from 0.13 to 0.22; stones from 0.8 (on ice) to 1.4.
 COIN_HEIGHT, COIN_HEIGHT_SD = 0.16, 0.04
-STONE_HEIGHT, STONE_HEIGHT_SD = 1.1, 0.2
+STONE_HEIGHT, STONE_HEIGHT_SD = 1.15, 0.25
 COIN_ROUNDNESS, STONE_ROUNDNESS = 0.3, 0.6
 ROUNDNESS_SD = 0.25
 # A shoulder rounder than the foot looks much like a shift toward the camera, so this belief matters. A drum

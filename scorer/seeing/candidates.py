@@ -55,6 +55,7 @@ class Candidates:
 
     centres: Floats
     votes: Floats
+    crispness: Floats  # of the outline in the full picture, up to 2 where the material changes all round
     hsv: Floats  # the top's balanced colour
     even: Floats  # the share of the top that has that colour
     relief: (
@@ -90,13 +91,14 @@ def _shade(rims: Rims, at: Floats, blur_steps: float) -> Floats:
     return shade
 
 
-def _lock(sampler: Sampler, centres: Floats, shape: Shape) -> tuple[Rims, Floats]:
+def _lock(sampler: Sampler, centres: Floats, shape: Shape) -> tuple[Rims, Floats, Floats]:
     rims = read_rims(sampler, centres, shape)
     on_ring = on_ring_edge(sampler, rims.points, 0.1 * shape.radius)
     evidence = [ridges(replace(rims, edge=rims.edge * np.where(on_ring, np.float32(0.5), 1)[..., None]))]
     if shape.top_circle:
         evidence.append(ridges(read_top_circle(sampler, centres, shape)))
-    return rims, lock_on(np.sum(evidence, axis=0), np.array([0]))[0][:, 0] * rims.step
+    shifts, crispness = lock_on(np.mean(evidence, axis=0), np.array([0]))
+    return rims, shifts[:, 0] * rims.step, crispness[:, 0]
 
 
 def locked(sampler: Sampler, centres: Floats, shape: Shape) -> Floats:
@@ -108,7 +110,7 @@ def locked(sampler: Sampler, centres: Floats, shape: Shape) -> Floats:
 def examine(
     sampler: Sampler, plan: Plan, edges: Edges, centres: Floats, votes: Floats, shape: Shape
 ) -> Candidates:
-    rims, shifts = _lock(sampler, centres, shape)
+    rims, shifts, crispness = _lock(sampler, centres, shape)
     at = np.rint(shifts @ NORMALS.T / rims.step).astype(np.intp) + REACH
     blur_steps = max(sampler.board.blur_px, 0.7) / (STEP * shape.radius * sampler.px_per_radius)
     centres = centres + shifts
@@ -116,16 +118,17 @@ def examine(
     typical, hsv = colours.typical(face, sampler.white), colours.balanced_hsv(face, sampler.white)
     beneath = solid.cast(sampler.camera, centres[:, None] + FACE * (FACE_RADIUS * shape.radius), shape.height)
     outlines = [solid.outline(sampler.camera, centres, shape, NORMALS, cap=cap) for cap in (False, True)]
-    # A grey body can fade into its own shadow, and a cap into its handle; either one shows a stone.
+    # A grey body can fade into its own shadow, so a cap counts for more.
     along = [edges_along(edges, plan, outline, NORMALS) for outline in outlines[: 1 + (shape.cap < 1)]]
     return Candidates(
         centres,
         votes,
+        crispness,
         typical,
         (colours.alike(hsv, typical[:, None]) & seen).sum(axis=1) / np.maximum(seen.sum(axis=1), 1),
         hsv[..., 2].std(axis=1) / (hsv[..., 2].mean(axis=1) + 0.05),
         printed.differs(hsv, printed.band_under(sampler, beneath)).mean(axis=1),
-        along[0] if len(along) == 1 else 0.65 * np.maximum(*along) + 0.35 * np.minimum(*along),
+        along[0] if len(along) == 1 else 0.35 * along[0] + 0.65 * along[1],
         rims.visible & (plan.at(plan.seen, outlines[0]) > 0),
         _shade(rims, at, blur_steps),
     )

@@ -10,7 +10,7 @@ from scorer.position import Shape
 from scorer.seeing import colours, solid
 from scorer.seeing.candidates import Candidates, examine, face_bgr, on_ring_edge
 from scorer.seeing.learning import learn_shape
-from scorer.seeing.measuring import hidden_rays
+from scorer.seeing.measuring import OVERLAP, hidden_rays
 from scorer.seeing.plan import Plan, clearance
 from scorer.seeing.rims import NORMALS, RAYS
 from scorer.seeing.sampling import Sampler
@@ -19,10 +19,12 @@ from scorer.setup import Setup
 
 PROPOSALS, EXAMINED = 90, 44  # the sixteen pieces of a full end, and their shadows
 MODELS = 5  # the best proposals, from which the set's shape is learnt
-SURE, POSSIBLE = 0.64, 0.5  # merits; a merit is about the share of the outline that shows an edge
+SURE, POSSIBLE = 0.64, 0.47  # merits; a merit is about the share of the outline that shows an edge
 PLAIN = 0.85  # the merit of a piece that can serve as a model for the others
 FLAT_RELIEF = 0.02  # what noise gives a flat patch
 RELIEF_BONUS = 0.1
+USUAL_CRISPNESS, CRISP_BONUS = 0.6, 0.06  # lettering stays below it, and a piece on its own colour above
+SHADOWLESS = 0.08  # the cost of casting no shadow, where the other pieces do
 BUTTON_MISMATCH = 0.16  # piece radii, on average, between an outline and a ring that it may be
 FULL_VOTES = 0.4  # what a piece in plain view gets
 NOVELTY_BONUS = 0.1  # a top that is not the print's colour needs less of an outline
@@ -90,20 +92,30 @@ def _merits(sampler: Sampler, candidates: Candidates, shape: Shape, *, ranked: b
     if ranked:
         hidden = hidden_rays(sampler, outline, candidates.centres, shape, ranked=True)
     of_print_colour = candidates.novel < 0.5
-    on_button = of_print_colour & _like_the_button(sampler, outline, shape)
-    printed = on_ring_edge(sampler, outline, 0.06 * shape.radius) & ~on_button[:, None]
-    support = candidates.support(~printed & ~hidden)
+    support = candidates.support(~on_ring_edge(sampler, outline, 0.06 * shape.radius) & ~hidden)
     in_view = np.maximum((candidates.visible & ~hidden).mean(axis=1), 0.6)
     merit = 0.6 * support + 0.4 * np.minimum(1, candidates.votes / (FULL_VOTES * in_view))
     merit = np.minimum(merit, 2 * support) + NOVELTY_BONUS * candidates.novel
     merit -= np.clip(EVEN_FACE - candidates.even, 0, None)
 
     # On its own colour, a piece's outline is no better than a shadow's, but a shadow has no handle.
-    relief, shade = _likeness(candidates, merit * ~on_button)
+    relief, shade = _likeness(candidates, merit)
     merit += of_print_colour * RELIEF_BONUS * np.clip(2 * np.log2(relief) + 1.5, -1.5, 1)
+    merit += CRISP_BONUS * np.clip((candidates.crispness - USUAL_CRISPNESS) / 0.3, -1, 1)
+    merit -= SHADOWLESS * (merit < PLAIN) * np.clip(1 - 4 * shade, 0, 1)
+
     # A piece dead on the button passes for a ring, and a coloured button for a piece.
-    ceiling = np.where((relief > 0.7) & (shade > 0.5), SURE - 0.01, 0.0)
-    found: Floats = np.where(on_button, np.minimum(merit, ceiling), merit)
+    stands = (shade > 0.5) & (candidates.even > 0.7)
+    like_button = _like_the_button(sampler, outline, shape)
+    twin = colours.twins(candidates.hsv[:, None], candidates.hsv[(merit > PLAIN) & ~like_button]).any(axis=1)
+    on_button = np.select(
+        [(stands | twin) & ~of_print_colour, (stands | twin) & (relief > 0.7)], [PLAIN, SURE - 0.01]
+    )
+    others = candidates.centres[(merit > SURE) & ~like_button]
+    crowded = (np.linalg.norm(candidates.centres[:, None] - others, axis=-1) < OVERLAP * shape.radius).any(
+        axis=1
+    )
+    found: Floats = np.where(like_button & ~crowded, np.maximum(on_button, merit), merit)
     return found
 
 
@@ -132,7 +144,9 @@ def _printed_in_a_row(candidates: Candidates, shape: Shape) -> Mask:
 def _vet(search: Search, candidates: Candidates, shape: Shape) -> Found:
     """Keep the best of candidates that overlap, and judge each by the outline that its neighbours leave."""
     merit = _merits(search.sampler, candidates, shape, ranked=False)
-    rank = merit - 0.2 * np.clip(search.misfit(candidates.hsv) - colours.FITS, 0, 2)
+    rank = (
+        merit + 0.3 * candidates.crispness - 0.2 * np.clip(search.misfit(candidates.hsv) - colours.FITS, 0, 2)
+    )
     order = np.argsort(-rank, kind="stable")
     candidates = candidates.of(spaced_out(candidates.centres, order[merit[order] > POSSIBLE - 0.15], shape))
     merit = _merits(search.sampler, candidates, shape, ranked=True)
@@ -155,6 +169,6 @@ def find_pieces(search: Search, shape: Shape) -> Found:
     shape = _shape_of_best(search, centres[coloured], votes[coloured], shape)
     centres, votes, coloured = search.proposals(shape)
     worth = np.flatnonzero(votes > np.where(coloured, FULL_VOTES / 3, FULL_VOTES * 0.7))[:EXAMINED]
-    return _vet(
-        search, examine(search.sampler, search.plan, search.edges, centres[worth], votes[worth], shape), shape
-    )
+    # The rings' edges do not vote, so a piece that lies just on the smallest one has to be put forward.
+    centres, votes = np.vstack([centres[worth], np.zeros((1, 2))]), np.append(votes[worth], 0.0)
+    return _vet(search, examine(search.sampler, search.plan, search.edges, centres, votes, shape), shape)

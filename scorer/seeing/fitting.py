@@ -15,7 +15,8 @@ from scorer.seeing.rims import NORMALS, RAYS
 INDEPENDENT_RAYS = 8
 OUTLIER_SDS = 3.5  # Tukey's biweight gives no weight past this
 REWEIGHTINGS = 4
-BIASES = 7
+# With no change of colour to go by, a bevel and a shadow together can pass for a clean outline.
+DECOYS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,9 @@ class Readings:
     points: Floats  # (n, RAYS, 2), on the board
     sd: Floats  # (n, RAYS); infinite where a ray found nothing
     cap: bool
-    # (n, RAYS, BIASES): how far each ray is off for one standard deviation of each bias that rays share.
-    biases: Floats
+    tinted: Floats  # (n,): the share of the circle along which the material changes
+    # (n, RAYS, errors): how far each ray is off for one standard deviation of each error that rays share.
+    errors: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,38 +45,42 @@ class Fit:
     shape: Shape
     own_sd: Floats  # (n,)
     shared: Floats  # (n, errors, 2)
-    residuals: Floats  # (n, circles, RAYS), in house radii
-    inliers: Floats  # (n, circles, RAYS), from 0 to 1
-    camera_moves: Floats  # in standard deviations of each of `Board.camera_errors`
 
 
-def _reach_less_sizes(camera: Camera, points: Floats, sizes: Floats, cap: bool) -> Floats:
-    slope = solid.slope_at(camera, points, NORMALS)
-    rest: Floats = solid.dot(points, NORMALS) - solid.terms(slope, cap=cap) @ sizes
-    return rest
+def camera_effects(board: Board, centres: Floats, shape: Shape, *, cap: bool) -> Floats:
+    """(n, RAYS, errors): how far each ray's edge seems to move with each of the camera's errors."""
+    few, sizes = solid.directions(8), solid.sizes_of(shape)
+    points = solid.outline(board.camera, centres, shape, few, cap=cap)
+    pixels = board.camera.to_image(points)
+
+    def centre_reach(camera: Camera, seen: Floats) -> Floats:
+        rest: Floats = solid.dot(seen, few) - solid.terms(solid.slope_at(camera, seen, few), cap=cap) @ sizes
+        return rest
+
+    here = centre_reach(board.camera, points)
+    moves = np.array([here - centre_reach(other, other.to_board(pixels)) for other in board.camera_errors])
+    # A camera's error shifts, swells and squeezes an outline, which a few rays are enough to tell.
+    effects: Floats = (
+        moves.reshape(-1, len(centres), 8) @ np.linalg.pinv(_harmonics(few)) @ _harmonics(NORMALS)
+    )
+    return effects.transpose(1, 2, 0)
 
 
-def _shared_columns(board: Board, readings: Readings, sizes: Floats) -> Floats:
-    """How the predicted reach of every ray changes with each camera error and each size."""
-    camera, points = board.camera, readings.points
-    columns = [readings.biases, solid.terms(solid.slope_at(camera, points, NORMALS), cap=readings.cap)]
-    if board.camera_errors:
-        # A camera error barely bends one outline, so every eighth ray stands for its neighbours.
-        few = points[:, 4::8]
-        pixels = camera.to_image(few)
-        here = _reach_less_sizes(camera, points, sizes, readings.cap)
-        moves = []
-        for other in board.camera_errors:
-            moved = points + np.repeat(other.to_board(pixels) - few, 8, axis=1)
-            moves.append(here - _reach_less_sizes(other, moved, sizes, readings.cap))
-        columns.insert(0, np.stack(moves, axis=-1))
-    return np.concatenate(columns, axis=-1)
+def _harmonics(normals: Floats) -> Floats:
+    x, y = normals.T
+    return np.array([np.ones_like(x), x, y, x * x - y * y, x * y])
+
+
+def _shared_columns(camera: Camera, readings: Readings) -> Floats:
+    """How the predicted reach of every ray changes with each shared error and each size."""
+    sizes = solid.terms(solid.slope_at(camera, readings.points, NORMALS), cap=readings.cap)
+    return np.concatenate([readings.errors, sizes], axis=-1)
 
 
 def fit_pieces(board: Board, circles: list[Readings], centres: Floats, shape: Shape, belief: Belief) -> Fit:
     """Refine centres and shape from a start that is within a few pixels."""
-    sizes, errors, count = solid.sizes_of(shape), len(board.camera_errors) + BIASES, len(centres)
-    shared = np.concatenate([_shared_columns(board, circle, sizes) for circle in circles], axis=1)
+    sizes, errors, count = solid.sizes_of(shape), circles[0].errors.shape[-1], len(centres)
+    shared = np.concatenate([_shared_columns(board.camera, circle) for circle in circles], axis=1)
     reach = np.concatenate([solid.dot(circle.points, NORMALS) for circle in circles], axis=1)
     sd = np.concatenate([circle.sd for circle in circles], axis=1)
     # Each piece has its centre and, for each circle, a small growth: blur and glare swell or shrink it.
@@ -115,12 +121,15 @@ def fit_pieces(board: Board, circles: list[Readings], centres: Floats, shape: Sh
     covariance = np.linalg.inv(information)
     spread = np.linalg.cholesky((covariance + covariance.T) / 2)
     residuals = reach - each @ own.T - shared @ common
+    found = np.isfinite(sd)
+    misfit = (np.minimum(np.abs(residuals / sd), OUTLIER_SDS) ** 2).sum(axis=1) / np.maximum(
+        found.sum(axis=1), 1
+    )
+    untinted = 1 - np.max([circle.tinted for circle in circles], axis=0)
     return Fit(
         centres=each[:, :2],
         shape=solid.resized(shape, common[errors:], float(np.sqrt(covariance[errors, errors]))),
-        own_sd=np.sqrt(np.linalg.eigvalsh(own_covariance[:, :2, :2])[:, 1]),
+        own_sd=np.sqrt(np.linalg.eigvalsh(own_covariance[:, :2, :2])[:, 1] * np.maximum(1, misfit))
+        * (1 + DECOYS * untinted**2),
         shared=-(follows[:, :2] @ spread).transpose(0, 2, 1),
-        residuals=residuals.reshape(count, len(circles), RAYS),
-        inliers=(inliers * np.isfinite(sd)).reshape(count, len(circles), RAYS),
-        camera_moves=common[:errors],
     )

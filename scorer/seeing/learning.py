@@ -21,7 +21,8 @@ PROFILES = (
     (0.35, 0.0),
     (0.6, 0.0),
     (0.85, 0.1),
-    (0.8, 0.7),
+    (0.6, 0.6),
+    (0.8, 0.8),
     (1.05, 0.5),
 )  # roundness and taper: drum to dome
 GROWTHS = np.arange(-4, 5)  # samples along a ray, so up to 7% of the radius
@@ -35,7 +36,10 @@ def with_cap(sampler: Sampler, centres: Floats, shape: Shape) -> Shape:
     rings = CAP_RADII[:, None, None] * shape.radius * NORMALS[::2]
     pixels = sampler.camera.to_image(centres[:, None, None] + rings, shape.height)
     hsv = colours.balanced_hsv(sampler.read(pixels, sampler.level_for(shape.radius / 24)), sampler.white)
-    share = np.median(colours.alike(hsv, face[:, None, None]).mean(axis=-1), axis=0)
+    face = face[:, None, None]
+    # Dark granite takes the cap's hue in a blurred picture, but little of its strength.
+    vivid = hsv[..., 1] * hsv[..., 2] > (face[..., 1] * face[..., 2] - 0.15) * 0.45
+    share = np.median((colours.alike(hsv, face) & vivid).mean(axis=-1), axis=0)
     if share.min() > GREY_BODY or share[0] < 0.5:
         return replace(shape, cap=1.0)
     falling = slice(int(share.argmin()), None, -1)
@@ -52,7 +56,7 @@ def with_groove(sampler: Sampler, centres: Floats, shape: Shape) -> Shape:
     rims = read_rims(sampler, centres, replace(shape, groove=USUAL_GROOVE), cap=True)
     lines = dark_lines(rims, groove_width_steps(sampler, shape))
     growths = np.arange(-12, 9)
-    depths = lock_on(np.tanh(lines / GROOVE_DEPTH), growths, reach=5)[1]
+    depths = lock_on(np.tanh(lines / GROOVE_DEPTH), growths, reach=4)[1]
     depth = np.median(depths, axis=0)
     groove = USUAL_GROOVE + STEP * float(growths[depth.argmax()])
     return replace(shape, groove=groove if depth.max() > GROOVE_EVIDENCE else 0.0)
@@ -70,7 +74,7 @@ def _best_outline(sampler: Sampler, centres: Floats, shape: Shape) -> tuple[Shap
         shift = 2 * moved @ NORMALS / len(NORMALS)
         steps = np.rint((moved - shift @ NORMALS.T) / rims.step).astype(np.intp)
         bent = np.take_along_axis(evidence, (samples + steps[..., None]).clip(0, samples[-1]), axis=-1)
-        shifts, totals = lock_on(bent, GROWTHS, reach=8)
+        shifts, totals = lock_on(bent, GROWTHS, reach=8, stride=2)
         best = int(totals.sum(axis=0).argmax())
         other = replace(other, radius=shape.radius + float(GROWTHS[best]) * rims.step)
         tried.append((float(totals[:, best].sum()), other, centres - shift + shifts[:, best] * rims.step))

@@ -16,28 +16,46 @@ from scorer.rules.ruleset import Colour
 from scorer.seeing import sketches
 from scorer.seeing.beliefs import given_radius, usual_shape
 from scorer.seeing.candidates import locked
-from scorer.seeing.finding import Search, find_pieces
+from scorer.seeing.finding import PLAIN, SHADOW, Found, Search, find_pieces
 from scorer.seeing.learning import learn_shape
-from scorer.seeing.measuring import measure_pieces
+from scorer.seeing.measuring import measure_pieces, sized_for_rules
 from scorer.seeing.obstructions import find_obstructions
 from scorer.seeing.plan import draw_plan
 from scorer.seeing.sampling import Sampler
-from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, shape_at
+from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, shape_at, sure_pieces
 from scorer.seeing.teams import sort_into_teams
 from scorer.seeing.votes import find_edges
 from scorer.setup import Setup
 
 PLAN_PX_PER_PIECE_RADIUS = 14  # enough to keep a cap apart from its body, and few enough to blur granite
 MOST_PLAN_PX_PER_RADIUS = 160
-LARGEST_BUTTON = 0.26  # house radii: a ring up to this size may be a piece lying dead centre
+SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
 
 
 def _prepare(sampler: Sampler, setup: Setup) -> Search:
     radius = given_radius(setup)
     px_per_radius = min(PLAN_PX_PER_PIECE_RADIUS / (radius or 0.11), MOST_PLAN_PX_PER_RADIUS)
     plan = draw_plan(sampler, px_per_radius)
-    edges = find_edges(plan, sampler.board, sampler.white, 1.2 * radius if radius else LARGEST_BUTTON)
+    edges = find_edges(plan, sampler.board, sampler.white)
     return Search(sampler, plan, edges, setup)
+
+
+def _find(sampler: Sampler, setup: Setup) -> tuple[Search, Found, bool]:
+    """The pieces, and whether they have the size that the players gave, if they gave one."""
+    search, radius = _prepare(sampler, setup), given_radius(setup)
+    if radius is None:
+        return search, find_pieces_of_any_size(search), True
+    found = find_pieces(search, usual_shape(setup, radius, flat=not setup.rules.on_sheet))
+    if (sure_pieces(search, found).merit > PLAIN).any():
+        return search, found, abs(found.shape.radius / radius - 1) < SIZE_TOLERANCE
+    # A mistyped size must not pass for an empty board.
+    free = replace(search, setup=replace(setup, piece_mm=None, piece_height_mm=None))
+    other = find_pieces_of_any_size(free)
+    plain = sure_pieces(free, other)
+    standing = (plain.merit > PLAIN) & (plain.candidates.shade > 2 * SHADOW)
+    if standing.any() and abs(other.shape.radius / radius - 1) > SIZE_TOLERANCE:
+        return free, other, False
+    return search, found, True
 
 
 def look(
@@ -51,18 +69,11 @@ def look(
         board = find_board(picture.bgr, on_sheet=on_sheet, lens=lens, focal_px=picture.focal_px, trace=trace)
         if board is None:
             return None
-    search = _prepare(Sampler(picture.bgr, board), setup)
-    trace.done("edges", lambda: sketches.edges(search))
-
-    radius = given_radius(setup)
-    if radius is None:
-        found = find_pieces_of_any_size(search)
-    else:
-        found = find_pieces(search, usual_shape(setup, radius, flat=not setup.rules.on_sheet))
+    search, found, as_given = _find(Sampler(picture, board), setup)
     trace.done("candidates", lambda: sketches.candidates(search, found))
 
     sides = sort_into_teams(search, found)
-    pieces, shape = measure_pieces(search.sampler, picture, sides.pieces, found.shape, setup)
+    pieces, shape = measure_pieces(search.sampler, sides.pieces, found.shape, search.setup)
     trace.done("outlines", lambda: sketches.outlines(picture.bgr, search.sampler.camera, pieces, shape))
 
     explained = np.vstack(
@@ -72,15 +83,23 @@ def look(
         replace(search, setup=replace(setup, teams=sides.pair)), explained, shape
     )
     obstructions += [Obstruction("stranger", float(np.hypot(*centre))) for centre in sides.strangers]
+    obstructions += [Obstruction("object", float(np.hypot(*centre))) for centre in sides.traces]
     trace.done("obstructions", lambda: sketches.obstructions(search, obstructions))
-    return Position(board, shape, sides.teams, pieces, tuple(obstructions))
+    return Position(
+        board,
+        sized_for_rules(shape, search.setup),
+        sides.teams,
+        pieces,
+        tuple(obstructions),
+        size_as_given=as_given,
+    )
 
 
 def measure_at(
     picture: Picture, setup: Setup, board: Board, seeds: Sequence[tuple[Colour, Point]], shape: Shape | None
 ) -> Position:
     """Measure pieces that are known to lie within about a third of a radius of these points, in order."""
-    sampler = Sampler(picture.bgr, board)
+    sampler = Sampler(picture, board)
     centres: Floats = np.array([at for _, at in seeds], dtype=float).reshape(-1, 2)
     if shape is None:
         flat = not setup.rules.on_sheet
@@ -96,5 +115,6 @@ def measure_at(
             shape = learn_shape(sampler, locked(sampler, centres, shape), shape, setup)
     centres = locked(sampler, locked(sampler, centres, shape), shape)
     rough = [Piece(colour, (x, y), 0.0) for (colour, _), (x, y) in zip(seeds, centres.tolist(), strict=True)]
-    pieces, shape = measure_pieces(sampler, picture, rough, shape, setup)
+    pieces, shape = measure_pieces(sampler, rough, shape, setup)
+    shape = sized_for_rules(shape, setup)
     return Position(board, shape, setup.teams or tuple(sorted({colour for colour, _ in seeds})), pieces)

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.arrays import Floats, Mask
-from scorer.pictures.picture import Picture
 from scorer.position import Piece, Shape
 from scorer.seeing import solid
 from scorer.seeing.beliefs import EDGE_BIAS, RULER_SD_MM, belief_about, given_radius
-from scorer.seeing.fitting import BIASES, Fit, Readings, fit_pieces
+from scorer.seeing.fitting import Fit, Readings, camera_effects, fit_pieces
 from scorer.seeing.rims import NORMALS, Crossings, Rims, cross, read_rims, read_top_circle
 from scorer.seeing.sampling import Sampler
 from scorer.setup import Setup
@@ -22,7 +21,7 @@ UNTINTED, IN_SHADOW, UNTINTED_IN_SHADOW = 1.0, 0.5, 2.0
 EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in the same multiples
 OVERLAP = 1.9  # radii between two centres; any nearer, and one piece lies on the other
 LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
-PROFILE_SD = 0.035  # piece heights
+PROFILE_SD = 0.03  # piece heights
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 
 
@@ -50,7 +49,7 @@ def hidden_rays(
 
 def _biases(found: Crossings, unit: float, cap: bool) -> Floats:
     """The ways in which light and compression move edges. The fit learns how much, from all the pieces."""
-    biases = np.zeros((*found.tint.shape, BIASES))
+    biases = np.zeros((*found.tint.shape, 7))
     if cap:
         # A raised or sunken circle is lit from one side, which shifts it as a whole.
         biases[..., 5:] = NORMALS * TOP_SHIFT
@@ -68,19 +67,24 @@ def _biases(found: Crossings, unit: float, cap: bool) -> Floats:
 
 
 def _readings(
-    sampler: Sampler, rims: Rims, centres: Floats, shape: Shape, window: float, cap: bool
+    sampler: Sampler, rims: Rims, centres: Floats, shape: Shape, window: float, cap: bool, effects: Floats
 ) -> Readings:
     expected = solid.outline(sampler.camera, centres, shape, NORMALS, cap=cap)
     found = cross(rims, solid.dot(expected - rims.points, NORMALS), window)
-    pixel = max(1.0, sampler.board.blur_px) / sampler.px_per_radius
-    unit = float(np.hypot(RAY_SD_PX * pixel, RAY_SD_RADII * shape.radius))
+    unit = float(np.hypot(RAY_SD_PX * sampler.grain, RAY_SD_RADII * shape.radius))
     shaded = np.tanh(2 * np.maximum(found.shadow, 0)) * (not cap)
     sd = unit * (1 + (1 - found.tint) * (UNTINTED + UNTINTED_IN_SHADOW * shaded) + IN_SHADOW * shaded)
     usable = found.edge > 0.3
     if not cap:
         usable &= ~hidden_rays(sampler, expected, centres, shape)
     sd = np.where(usable, sd / np.sqrt(found.edge + 1e-6), np.inf)
-    return Readings(rims.points + found.offset[..., None] * NORMALS, sd, cap, _biases(found, unit, cap))
+    return Readings(
+        rims.points + found.offset[..., None] * NORMALS,
+        sd,
+        cap,
+        (found.tint * usable).mean(axis=1),
+        np.concatenate([effects, _biases(found, unit, cap)], axis=-1),
+    )
 
 
 def measure(sampler: Sampler, centres: Floats, shape: Shape, setup: Setup) -> Fit:
@@ -88,18 +92,21 @@ def measure(sampler: Sampler, centres: Floats, shape: Shape, setup: Setup) -> Fi
     circles = {False: read_rims(sampler, centres, shape)}
     if shape.top_circle:
         circles[True] = read_top_circle(sampler, centres, shape)
+    effects = {cap: camera_effects(sampler.board, centres, shape, cap=cap) for cap in circles}
     for window in WINDOWS:
-        readings = [_readings(sampler, rims, centres, shape, window, cap) for cap, rims in circles.items()]
+        readings = [
+            _readings(sampler, rims, centres, shape, window, cap, effects[cap])
+            for cap, rims in circles.items()
+        ]
         fit = fit_pieces(sampler.board, readings, centres, shape, belief_about(shape, setup))
         centres, shape = fit.centres, fit.shape
     return fit
 
 
 def measure_pieces(
-    sampler: Sampler, picture: Picture, rough: Sequence[Piece], shape: Shape, setup: Setup
+    sampler: Sampler, rough: Sequence[Piece], shape: Shape, setup: Setup
 ) -> tuple[tuple[Piece, ...], Shape]:
     """The same pieces, with their places refined and their errors worked out."""
-    radius = given_radius(setup)
     if not rough:
         return (), shape
     fit = measure(sampler, np.array([piece.at for piece in rough]), shape, setup)
@@ -109,9 +116,8 @@ def measure_pieces(
     cut_off = ~sampler.in_picture(outline_px).all(axis=1)
     sd = np.hypot(fit.own_sd, leaning * LEANING_SD * fit.shape.radius)
     # A dome's profile is not quite our cylinder's, so some doubt about its outline's height always stays.
-    height_sd = (
-        PROFILE_SD * fit.shape.height * (fit.shape.cap == 1) * np.clip(2 * fit.shape.roundness - 0.7, 0, 1)
-    )
+    domed = np.clip(2 * fit.shape.roundness - 0.7, 0, 1) + 1.5 * abs(fit.shape.taper)
+    height_sd = PROFILE_SD * fit.shape.height * domed * (fit.shape.cap == 1)
     parallax = (fit.centres - sampler.camera.position[:2]) * (height_sd / sampler.camera.position[2])
     shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
     pieces = tuple(
@@ -124,9 +130,15 @@ def measure_pieces(
         )
         for i, piece in enumerate(rough)
     )
-    if radius and setup.house_mm:
-        # For the rules, a ruler gives the size better than an outline does.
-        return pieces, replace(fit.shape, radius=radius, radius_sd=RULER_SD_MM / setup.house_mm)
-    return pieces, replace(
-        fit.shape, radius_sd=float(np.hypot(fit.shape.radius_sd, EDGE_BIAS * fit.shape.radius))
+    return pieces, fit.shape
+
+
+def sized_for_rules(shape: Shape, setup: Setup) -> Shape:
+    """The fitted shape with the radius that decides what touches a line, which a ruler gives best."""
+    radius = given_radius(setup)
+    if not (radius and setup.house_mm):
+        return replace(shape, radius_sd=float(np.hypot(shape.radius_sd, EDGE_BIAS * shape.radius)))
+    disagreement = max(0.0, abs(shape.radius - radius) - EDGE_BIAS * radius)
+    return replace(
+        shape, radius=radius, radius_sd=float(np.hypot(RULER_SD_MM / setup.house_mm, disagreement))
     )

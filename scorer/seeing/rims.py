@@ -170,18 +170,20 @@ def ridges(rims: Rims) -> Floats:
 
 
 @cache
-def _shifts(reach: int) -> tuple[Floats, Floats]:
+def _shifts(reach: int, stride: int) -> tuple[Floats, Floats]:
     """The shifts that `lock_on` tries, in samples, and the sample of each ray that each one lands on."""
-    ticks = np.arange(-reach, reach + 1)
+    ticks = np.arange(-reach, reach + 1, stride)
     shifts = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
     shifts = shifts[np.hypot(*shifts.T) <= reach]
     landing = np.rint(shifts @ NORMALS.T).astype(np.intp) + REACH
     return shifts, landing + np.arange(RAYS) * (2 * REACH + 1)
 
 
-def lock_on(evidence: Floats, growths: Floats, reach: int = LOCK_REACH) -> tuple[Floats, Floats]:
+def lock_on(
+    evidence: Floats, growths: Floats, reach: int = LOCK_REACH, stride: int = 1
+) -> tuple[Floats, Floats]:
     """For each piece and each growth of its outline, the best shift and its mean `ridges`, in samples."""
-    shifts, landing = _shifts(reach)
+    shifts, landing = _shifts(reach, stride)
     evidence = np.ascontiguousarray(evidence.reshape(-1, RAYS * (2 * REACH + 1)).T)
     totals = np.stack([evidence[landing + growth].sum(axis=1) for growth in growths])
     return shifts[totals.argmax(axis=1).T], totals.max(axis=1).T / RAYS
@@ -217,7 +219,7 @@ def cross(rims: Rims, expected: Floats, window: float) -> Crossings:
     found = (at_best(merit) > 0) & rims.visible
     offset = (best[..., 0] + 1 - REACH + fraction) * rims.step
     middle = np.rint(expected / rims.step).astype(np.intp)[..., None] + REACH
-    light = np.take_along_axis(rims.log_luma, (middle + (-4, 2, 14)).clip(0, 2 * REACH), axis=-1)
+    light = np.take_along_axis(rims.log_luma, (middle + np.array([-4, 2, 14])).clip(0, 2 * REACH), axis=-1)
     inside, beside, far = np.moveaxis(light, -1, 0)
     edge, tint = at_best(rims.edge[..., 1:-1]) * found, at_best(rims.tint[..., 1:-1])
     return Crossings(offset, edge, tint, far - inside, far - beside)

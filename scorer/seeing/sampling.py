@@ -5,18 +5,25 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
 from calibration.board import Board
+from scorer.pictures.picture import Picture
 from scorer.seeing.colours import white_of
+
+GOOD_JPEG = 75  # below this quality, blocks start to move edges
+COMPRESSION_COST = 1.5  # what the worst quality adds to an edge's error, as a multiple of it
 
 
 class Sampler:
     """A picture of a known board, halved as often as a reader's step allows."""
 
-    def __init__(self, bgr: Image, board: Board) -> None:
+    def __init__(self, picture: Picture, board: Board) -> None:
         self.board = board
         self.camera = board.camera
         self.white = white_of(board)
         self.px_per_radius = board.camera.house_radius_px
-        self._halvings = [bgr]
+        # What one pixel's worth of error grows to under blur and compression, in house radii.
+        compression = 1 + max(0, GOOD_JPEG - (picture.jpeg_quality or 100)) / GOOD_JPEG * COMPRESSION_COST
+        self.grain = max(1.0, board.blur_px) * compression / self.px_per_radius
+        self._halvings = [picture.bgr]
 
     def level_for(self, step: float) -> int:
         """The smallest copy whose pixels are no larger than a step of this many house radii."""

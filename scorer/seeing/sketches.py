@@ -26,15 +26,10 @@ def _plan(search: Search) -> Image:
     return plan
 
 
-def edges(search: Search) -> Image:
-    image = _plan(search) // 2
-    image[search.edges.index >= 0] = GREEN
-    return image
-
-
 def candidates(search: Search, found: Found) -> Image:
-    """Each with its merit; the doubtful ones are amber."""
+    """The edges that voted, and each candidate with its merit; the doubtful ones are amber."""
     image = _plan(search)
+    image[search.edges.index >= 0] //= 3
     loops = solid.outline(search.sampler.camera, found.candidates.centres, found.shape, NORMALS)
     for loop, merit in zip(search.plan.to_px(loops), found.merit, strict=True):
         colour = GREEN if merit > SURE else AMBER

@@ -101,9 +101,14 @@ def outline(camera: Camera, centres: Floats, shape: Shape, normals: Floats, *, c
     return cast(camera, centres + radius[..., None] * normals, height)
 
 
-def centres_behind(camera: Camera, points: Floats, normals: Floats, shape: Shape) -> Floats:
+def centres_behind(
+    camera: Camera, points: Floats, normals: Floats, shape: Shape, *, cap: bool = False
+) -> Floats:
     """The inverse of `outline`: the centre of the piece whose outline has this point and normal."""
-    radius, height = grazing_circle(slope_at(camera, points, normals), shape)
+    if cap:
+        radius, height = sizes_of(shape)[[CAP_RADIUS, CAP_HEIGHT], None]
+    else:
+        radius, height = grazing_circle(slope_at(camera, points, normals), shape)
     lifted = points - (points - camera.position[:2]) * (height / camera.position[2])[..., None]
     centres: Floats = lifted - radius[..., None] * normals
     return centres

@@ -14,8 +14,9 @@ from scorer.seeing.plan import clearance
 
 CLEAR_LEAD = 0.5  # tolerances by which a piece must fit its own team better than the other
 ODD_COLOUR = 1.5  # tolerances; a piece this far from its team's name is listed, with a doubt
-RELIEF = 0.05  # of the light on a top; noise and a gloss on flat print give less
-FEW = 2  # so few shadowless marks of a size that nobody gave may as well be stickers
+STICKER_RADIUS = 0.11  # house radii; most sets' pieces are larger
+LIKELY = 0.55  # the merit from which a candidate is more often a piece than not
+FEW = 2  # so few small shadowless marks of a size that nobody gave may as well be stickers
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Sides:
     teams: tuple[Colour, ...]
     pieces: list[Piece]  # not measured yet
     strangers: Floats  # centres of solid things of a piece's shape in neither team's colour
+    traces: Floats  # centres of things in a team's colour that are probably not pieces
     marks: Floats  # centres of flat marks in neither team's colour
 
     @property
@@ -44,11 +46,12 @@ def sort_into_teams(search: Search, found: Found) -> Sides:
 
     # Without a shadow, only a good match of colour keeps a mark from being print.
     in_team = best < np.where(casts_shadow & sure, colours.MIGHT_FIT, ODD_COLOUR)
-    raised = casts_shadow | (candidates.relief > RELIEF) & (best < colours.FITS)
+    raised = casts_shadow | (best < colours.FITS) & (found.shape.radius > STICKER_RADIUS)
     if given_radius(search.setup) is None and not (raised & in_team).any() and in_team.sum() <= FEW:
         sure = np.zeros_like(sure)
+    likely = in_team & (found.merit > LIKELY)
     pieces = []
-    for index in np.flatnonzero(in_team & (on_board | (sure & casts_shadow))):
+    for index in np.flatnonzero(likely & (on_board | (sure & casts_shadow))):
         unclear = best[index] > ODD_COLOUR or lead[index] < CLEAR_LEAD
         flags = ("doubtful",) * (not sure[index] or bool(best[index] > ODD_COLOUR)) + (
             "colour_unclear",
@@ -57,5 +60,9 @@ def sort_into_teams(search: Search, found: Found) -> Sides:
         pieces.append(Piece(teams[int(fits[index].argmin())], (x, y), 0.0, flags=flags))
     others = ~in_team & on_board & (found.merit > SURE)
     return Sides(
-        teams, pieces, candidates.centres[others & casts_shadow], candidates.centres[others & ~casts_shadow]
+        teams,
+        pieces,
+        candidates.centres[others & casts_shadow],
+        candidates.centres[in_team & ~likely & on_board],
+        candidates.centres[others & ~casts_shadow],
     )

@@ -33,8 +33,8 @@ class Edges:
     index: Floats  # of the plan's size: the edge at each pixel, or -1
 
 
-def find_edges(plan: Plan, board: Board, white: Floats, smallest_ring: float) -> Edges:
-    """The plan's edges, less those of the rings. One below `smallest_ring` may be a piece on the button."""
+def find_edges(plan: Plan, board: Board, white: Floats) -> Edges:
+    """The plan's edges, less those of the rings."""
     # A second gamma curve lifts the edges of dark pieces on dark rings.
     lifted = (200 * (np.arange(256) / float(white.max())) ** 0.7).clip(0, 255).astype(np.uint8)
     smooth = cv2.GaussianBlur(cv2.LUT(plan.bgr, lifted), (3, 3), 0.7)
@@ -53,7 +53,7 @@ def find_edges(plan: Plan, board: Board, white: Floats, smallest_ring: float) ->
     points, normals = plan.to_board(np.stack([columns, rows], axis=-1)), gradients / strength[:, None]
 
     distance = np.maximum(np.hypot(*points.T), 1e-9)
-    rings = np.array([radius for radius in board.ring_radii if radius > smallest_ring])
+    rings = np.array(board.ring_radii)
     near_ring = (np.abs(distance[:, None] - rings) * plan.px_per_radius < RING_EDGE_PX).any(axis=1)
     keep = ~(near_ring & (np.abs(solid.dot(points, normals)) > 0.97 * distance))
     weights = (strength / (strength + faint))[keep]
@@ -80,9 +80,17 @@ def propose(edges: Edges, plan: Plan, camera: Camera, shape: Shape, most: int) -
     bins_per_radius = BINS_PER_RADIUS / shape.radius
     height, width = (int(side * bins_per_radius / plan.px_per_radius) + 1 for side in plan.seen.shape)
     centres = solid.centres_behind(camera, edges.points, edges.normals, shape)
+    weights = edges.weights
+    if shape.cap < 1:
+        # A shadow has a stone's outline, but no cap.
+        caps = solid.centres_behind(camera, edges.points, edges.normals, shape, cap=True)
+        centres, weights = (
+            np.vstack([centres, caps]),
+            np.concatenate([0.6 * weights, 0.7 * weights / shape.cap]),
+        )
     bins = np.rint((centres - plan.origin) * bins_per_radius).astype(np.intp)
     inside = (bins >= 0).all(axis=1) & (bins[:, 0] < width) & (bins[:, 1] < height)
-    counts = np.bincount(bins[inside] @ (1, width), edges.weights[inside], height * width)
+    counts = np.bincount(bins[inside] @ (1, width), weights[inside], height * width)
     votes = counts.reshape(height, width).astype(np.float32)
 
     sigma = VOTE_BLUR * BINS_PER_RADIUS * 1.3
