@@ -24,6 +24,7 @@ from scorer.mounting.outline import circle, drawn_marks
 from scorer.mounting.shelf import Kept
 from scorer.mounting.tapping import BadTaps
 from scorer.pictures.picture import Picture
+from scorer.record.codec import RecordError
 from scorer.setup import Setup
 from web.bodies import Name
 from web.guard import joined_only
@@ -199,7 +200,8 @@ class _Routes:
         try:
             change()
         except OSError as error:
-            abort(507, f"The board could not be saved in {self._boards.shelf.folder}: {error.strerror}.")
+            folder = self._boards.shelf.folder
+            raise RecordError(f"The board could not be saved in {folder}: {error.strerror}.") from error
         self._boards.shelf_changed(on_table)
         self._mount.relocate()
 
