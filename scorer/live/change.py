@@ -209,6 +209,8 @@ class _Story:
         )
         if self._lies_in_play(piece):
             return self._touched(piece.at) and not launched and not flew_here
+        if out_of_play(piece.at, self._sight.position, self._expecting.rules) == "hog_line":
+            return not flew_here and self._touched(piece.at)  # it may have barely come into view
         return not flew_here and (self._touched(piece.at) or not launched)
 
     def _take_what_hands_took(self) -> None:

@@ -205,7 +205,16 @@ class EndFollower:
         # Once all is played, only a better view or an explained change may alter the position to score.
         news = not self._complete or unclear or guided or any(old.live for old in change.taken)
         covered = any(piece.hidden and piece.live for piece in self.pieces)
-        self.rejudge(setup, settled=played or (bool(self._to_score) and untouched and news and not covered))
+        if (
+            played
+            or change.taken
+            or change.pushed
+            or change.set_down
+            or not (self.lying and self.lying.from_still)
+        ):
+            self.rejudge(
+                setup, settled=played or (bool(self._to_score) and untouched and news and not covered)
+            )
         self._lifted += lifted
         self._pushed |= pushed
         self._pushed_s = min(self._pushed_s, sight.at_s) if pushed else self._pushed_s

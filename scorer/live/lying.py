@@ -34,6 +34,7 @@ class Lying:
     ids: tuple[int, ...]  # of the pieces of the call's position, in order
     picture: Picture
     unseen: Doubt | None = None  # what the position alone does not show
+    from_still: bool = False
 
     @property
     def doubt(self) -> Doubt | None:
@@ -80,4 +81,10 @@ def refined(before: Lying, call: Call, still: Picture) -> Lying | None:
     if any(abs(a.piece.distance - b.piece.distance) > SAME_DISTANCE for a, b in zip(old, new, strict=True)):
         return None
     ids = {b.index: before.ids[a.index] for a, b in zip(old, new, strict=True)}
-    return Lying(call, tuple(ids.get(index, -1) for index in range(len(call.pieces))), still, before.unseen)
+    return Lying(
+        call,
+        tuple(ids.get(index, -1) for index in range(len(call.pieces))),
+        still,
+        before.unseen,
+        from_still=True,
+    )

@@ -21,6 +21,7 @@ SLIVER, ARM, LOOSE_HAND = 0.06, 1.8, 9.0
 FASTEST = 25.0  # house radii a second: a hard takeout
 LONGEST_GAP_S = 0.45  # for which a flight may go unseen and still be the same one
 NEAR_HAND, NEAR_HAND_S = 0.7, 0.6  # house radii and seconds, between a hand and a flight that it began
+SPECK_TRAVEL = 0.15  # house radii; noise flickers in one place
 FINGER_S = 0.11  # the same frame, or the next
 MOST_FLIGHTS, MOST_POINTS = 40, 400  # a table that never comes to rest must not fill the memory
 
@@ -127,7 +128,9 @@ class Trail:
 
     def is_as_it_was(self, lifted: Image, gate: Gate) -> bool:
         """Whether nothing came of the motion since the last rest: a flicker, or somebody walking by."""
-        nothing_seen = not self._reached.any() and all(len(track.points) < 3 for track in self._tracks)
+        nothing_seen = not self._reached.any() and all(
+            math.dist(track.points[0], track.points[-1]) < SPECK_TRAVEL for track in self._tracks
+        )
         return nothing_seen and gate.difference(lifted, self._rest_lifted) is None
 
     def _link(self, flying: Sequence[tuple[Floats, Floats]], at_s: float, radius: float) -> bool:

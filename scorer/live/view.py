@@ -68,7 +68,7 @@ class LiveView:
 
 
 def _rounded(point: Point) -> list[float]:
-    return [round(point[0], 4), round(point[1], 4)]
+    return [round(float(point[0]), 4), round(float(point[1]), 4)]
 
 
 def _line(line: Line | None) -> Json | None:

@@ -1,0 +1,149 @@
+"""The referee's calls and the put-back guide, from frames alone."""
+
+import pytest
+
+from scorer.rules.events import CallAnswered, CallMade
+from tests.scorer.live.tabletop import RAIL
+
+
+def test_a_coin_that_topples_in_its_corner_is_a_scratch_and_no_shot(tabletop):
+    play = tabletop("coin")
+    coin = play.launch("red")
+    play.wait(0.5)
+    coin.spinning = False
+    play.wait()
+    assert (play.calls, play.shots) == ([(1, "scratch")], [])
+    play.take(coin)
+    play.shoot("red", (20, 0))
+    assert (play.shots, play.ends, play.game.calls[0].answer) == (["red"], [], "done")
+
+
+def test_a_coin_set_down_in_a_corner_is_waiting(tabletop):
+    play = tabletop("coin")
+    waiting = play.put("red", (-128, 128))
+    assert (play.calls, play.shots, play.shown(waiting)["state"]) == ([], [], "spare")
+    play.pieces.remove(waiting)
+    play.shoot("red", (20, 0))
+    assert (play.calls, play.shots) == ([], ["red"])
+
+
+def test_a_coin_spun_into_a_corner_is_in_play(tabletop):
+    play = tabletop("coin")
+    play.shoot("red", (130, -130))
+    assert (play.calls, play.shots, play.live["headline"]) == ([], ["red"], "Red lies 1")
+
+
+def test_taking_away_a_coin_that_is_off_the_board_is_not_clearing_even_after_the_last_shot(tabletop):
+    play = tabletop("coin", pieces=1)
+    play.shoot("red", (20, 0))
+    play.take(play.shoot("blue", (-190, -20)))
+    assert (play.calls, play.ends) == ([(2, "out_of_play")], [])
+    play.clear()
+    assert play.ends == [("red", 1, "final")]
+
+
+def test_a_coin_that_leaves_the_picture_for_good_is_a_shot_out_of_play(tabletop):
+    play = tabletop("coin")
+    play.shoot("red", (-60, -330))
+    play.wait(2)
+    assert (play.shots, play.calls) == (["red"], [(1, "out_of_play")])
+
+
+@pytest.mark.parametrize(
+    ("to", "kind"),
+    [
+        ((290, 0), "hog_line"),
+        ((243, 0), "hog_line"),
+        ((-97, 0), "back_line"),
+        ((60, -128), "out_of_play"),
+        ((20, -210), "out_of_play"),
+    ],
+)
+def test_a_stone_on_or_over_a_line_is_called(tabletop, to, kind):
+    play = tabletop("table")
+    play.shoot("red", to)
+    assert (play.shots, play.calls, play.live["headline"]) == (["red"], [(1, kind)], "No stones in play")
+
+
+def test_a_stone_that_rebounds_from_the_rail_stays_out(tabletop):
+    play = tabletop("table", pieces=1)
+    play.shoot("red", (0, 80))
+    stone = play.shoot("yellow", (RAIL, 0), rest=False)
+    play.glide({stone: (-40, 0)})
+    play.wait()
+    assert (play.calls, play.shown(stone)["state"]) == ([(2, "back_line")], "out")
+    play.clear()
+    assert play.ends == [("red", 1, "final")]
+
+
+def test_one_tap_dismisses_a_call_and_the_stone_counts(tabletop):
+    play = tabletop("table")
+    play.shoot("red", (-94, 0))
+    play.tell(CallAnswered(play.game.calls[0].id, "dismissed"))
+    assert play.live["headline"] == "Red lies 1"
+
+
+def knock_out_a_guard(play, by="yellow"):
+    guard = play.shoot("red", (180, 0))
+    return guard, play.shoot(by, (200, 0), hits=(guard, (RAIL, 0)))
+
+
+def test_a_guard_is_put_back_with_a_guide_that_turns_green(tabletop):
+    play = tabletop("table", pieces=4, free_guard_zone=True)
+    guard, played = knock_out_a_guard(play)
+    assert play.calls == [(2, "free_guard_zone")]
+    assert play.game.calls[0].message == "Put the red guard back and remove the yellow stone."
+    play.take(guard)
+    play.move(played, (290, 80))
+    guard = play.put("red", (150, 40))
+    assert [target["reached"] for target in play.live["guide"]] == [False]
+    play.move(guard, (181, 1))
+    assert [target["reached"] for target in play.live["guide"]] == [True]
+    play.take(played)
+    assert (play.live["guide"], play.game.calls[0].answer) == (None, "done")
+    assert (play.ends, play.shots, play.shown(guard)["state"]) == ([], ["red", "yellow"], "in_play")
+
+
+def test_knocking_out_a_guard_of_ones_own_is_called_too(tabletop):
+    play = tabletop("table", pieces=4, free_guard_zone=True)
+    knock_out_a_guard(play, by="red")
+    assert play.calls == [(2, "free_guard_zone")]
+
+
+def test_without_the_zone_a_guard_is_simply_out(tabletop):
+    play = tabletop("table", pieces=4)
+    knock_out_a_guard(play)
+    assert (play.calls, play.live["guide"]) == ([(2, "back_line")], None)
+
+
+def test_players_who_ignore_a_guard_call_play_on(tabletop):
+    play = tabletop("table", pieces=4, free_guard_zone=True)
+    _, played = knock_out_a_guard(play)
+    play.shoot("red", (0, 60))
+    assert (play.live["guide"], play.shown(played)["state"], len(play.shots)) == (None, "in_play", 3)
+
+
+def test_after_a_foul_the_coins_are_guided_back_and_scored_from_there(tabletop):
+    play = tabletop("coin", pieces=1)
+    red = play.shoot("red", (0, 20))
+    play.shoot("blue", (22, 38), hits=(red, (-70, -40)))
+    assert play.live["headline"] == "Blue lies 1"
+    play.tell(CallMade(1, "missed_sweep", "blue", by="player"))
+    play.tell(CallAnswered(play.game.calls[0].id, "put_back"))
+    assert [(target["colour"], target["reached"]) for target in play.live["guide"]] == [("red", False)]
+    play.take(red)
+    play.put("red", (0, 20))
+    assert (play.live["guide"], play.ends) == (None, [])
+    play.clear()
+    assert play.ends == [("red", 1, "final")]
+
+
+def test_a_stone_removed_on_the_players_word_does_not_count_and_taking_it_is_not_clearing(tabletop):
+    play = tabletop("table", pieces=1)
+    play.shoot("red", (0, 60))
+    burned = play.shoot("yellow", (10, 0))
+    play.tell(CallMade(1, "removed", "yellow", by="player"))
+    play.take(burned)
+    assert (play.ends, play.live["headline"]) == ([], "Red lies 1")
+    play.clear()
+    assert play.ends == [("red", 1, "final")]
