@@ -1,6 +1,7 @@
 """From a finger's tap on a picture to a measured piece."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +18,7 @@ from scorer.seeing.look import measure_at
 from scorer.setup import Setup
 
 # All in piece radii.
-SEED_RING = 0.5  # a fit reaches a third of a radius, so seven starts cover most of a piece
+SEED_RINGS = ((0.35, 6), (0.7, 11))  # a fit reaches a third of a radius, so these cover a piece
 TAP_SD = 0.35  # a finger's own error
 ACROSS = np.array([0.06, 0.1, 0.14])  # where colours are read, on each side of an outline
 SAME_PIECE, SAME_FIT = 1.0, 0.04
@@ -33,19 +34,23 @@ def tapped_piece(picture: Picture, setup: Setup, others: Position, colour: Colou
     x, y = others.board.camera.to_board(px, rim_height(others.shape)).tolist()
     if not math.hypot(x, y) < FARTHEST_TAP:
         raise Invalid("That place is not on the board.")
-    shape = others.shape if others.pieces else None  # with no piece seen, its size was a guess
-    seeds = [(x, y), *map(tuple, circle((x, y), SEED_RING * radius, 6)[:-1].tolist())]
+    shape = others.shape
+    if not others.pieces:  # its size was a guess
+        shape = measure_at(picture, setup, others.board, [(colour, (x, y))], None).shape
+        radius = shape.radius
+    rings = (circle((x, y), reach * radius, count)[:-1].tolist() for reach, count in SEED_RINGS)
+    seeds = [(x, y), *((seed_x, seed_y) for ring in rings for seed_x, seed_y in ring)]
 
-    def fit_from(seed: Point) -> Position:
-        return measure_at(picture, setup, others.board, [(colour, seed)], shape)
+    def fitted(starts: Iterable[Point]) -> list[Position]:
+        return [
+            fit
+            for fit in (measure_at(picture, setup, others.board, [(colour, at)], shape) for at in starts)
+            if math.dist(fit.pieces[0].at, (x, y)) < radius
+            and all(math.dist(fit.pieces[0].at, other.at) > SAME_PIECE * radius for other in others.pieces)
+            and _contrast(picture, fit) > LEAST_CONTRAST
+        ]
 
-    fits = [
-        fit
-        for fit in (fit_from(fit_from(seed).pieces[0].at) for seed in seeds)
-        if math.dist(fit.pieces[0].at, (x, y)) < radius
-        and all(math.dist(fit.pieces[0].at, other.at) > SAME_PIECE * radius for other in others.pieces)
-        and _contrast(picture, fit) > LEAST_CONTRAST
-    ]
+    fits = fitted(fit.pieces[0].at for fit in fitted(seeds))
 
     def agreeing(fit: Position) -> int:
         return sum(math.dist(fit.pieces[0].at, other.pieces[0].at) < SAME_FIT * radius for other in fits)

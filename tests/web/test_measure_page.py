@@ -67,7 +67,7 @@ def test_a_tie_is_measured_corrected_and_recorded(page, table, serious_faults):
     page.get_by_role("dialog").get_by_role("button", name="Red").click()
     headline(page).to_have_text("Blue scores 2")
     page.locator("#pieces").get_by_role("button", name="Red 3").click()
-    page.get_by_role("button", name="Move it").click()
+    page.get_by_role("button", name="Move it", exact=True).click()
     tap_board(page, TIE, -5, 5)
     headline(page).to_have_text("Red scores 1")
     page.get_by_role("button", name="Undo").click()
@@ -78,8 +78,8 @@ def test_a_tie_is_measured_corrected_and_recorded(page, table, serious_faults):
 
 
 def test_a_close_up_settles_who_is_closer_and_asks_for_the_points(page, table):
-    scene = scene_of((BLUE, 20, 0), (BLUE, 0, 28), (RED, -75, 0))
-    upload(page, jpeg(replace(scene, camera=Camera(size=(1200, 900), focal_px=1500, distance_mm=255))))
+    scene = scene_of((BLUE, 20, 0), (BLUE, -5, 28), (RED, -85, 0))
+    upload(page, jpeg(replace(scene, camera=Camera(size=(1200, 900), focal_px=1500, distance_mm=230))))
     headline(page).to_have_text("Blue is closer")
     expect(page.locator("#record")).to_have_count(0)
     page.get_by_role("button", name="Blue scores 3").click()
