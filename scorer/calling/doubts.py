@@ -35,9 +35,9 @@ def _flag_matters(standing: Standing, position: Position, flag: str) -> bool:
     together, others = standing, []
     for index in flagged:
         rival = next((team for team in position.teams if team != standing.teams[index]), "other")
-        for_one = {"team": rival} if flag == "colour_unclear" else {"in_play": False}
-        others.append(standing.changed(index, **for_one))  # type: ignore[arg-type]
-        together = together.changed(index, **for_one)  # type: ignore[arg-type]
+        team, in_play = (rival, None) if flag == "colour_unclear" else (None, False)
+        others.append(standing.changed(index, team=team, in_play=in_play))
+        together = together.changed(index, team=team, in_play=in_play)
     return any(other.score() != standing.score() for other in [*others, together])
 
 

@@ -40,7 +40,7 @@ def _line_margins(index: int, position: Position, setup: Setup) -> Iterator[Marg
     gaps = margins(lie_of(piece, layout), position.shape.radius, setup.rules)
     for why, gap in gaps.items():
         if math.isfinite(gap):
-            mark_sd = max((mark.sd for mark in marks[why] if mark), default=0.0)  # type: ignore[attr-defined]
+            mark_sd = max((mark.sd for mark in marks[why] if mark), default=0.0)
             radius_sd = 0.0 if why == "off_board" else position.shape.radius_sd
             sd = math.hypot(place_sd(piece, position), mark_sd, radius_sd)
             yield Margin(why, index, None, gap, INTERVAL_SDS * sd)

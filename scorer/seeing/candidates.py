@@ -29,6 +29,7 @@ _turns = np.arange(FACE_SAMPLES) * np.pi * (3 - np.sqrt(5))
 FACE = np.sqrt((np.arange(FACE_SAMPLES) + 0.5) / FACE_SAMPLES)[:, None] * np.stack(
     [np.cos(_turns), np.sin(_turns)], -1
 )
+SHADOW_NOISE = 0.1  # in log light: what uneven light and weave do across a piece's width
 FEWEST_RAYS = 0.45  # of an outline: a shorter arc is judged as if the rest had been seen and had no edge
 
 
@@ -72,6 +73,10 @@ class Candidates:
     def of(self, chosen: Floats) -> "Candidates":
         return Candidates(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
+    def joined(self, other: "Candidates") -> "Candidates":
+        parts = ((getattr(self, field.name), getattr(other, field.name)) for field in fields(self))
+        return Candidates(*map(np.concatenate, parts))
+
     def support(self, counted: Mask) -> Floats:
         """The share of the counted rays that have an edge."""
         counted = counted & self.visible
@@ -86,8 +91,22 @@ def _shade(rims: Rims, at: Floats, blur_steps: float) -> Floats:
     start = np.minimum(at + round(2.5 * blur_steps + 1), 2 * REACH - 3)[..., None]
     plain = ((rims.tint * (np.arange(2 * REACH + 1) >= start + 3)).max(axis=-1) < 0.3) & rims.visible
     dip = rims.log_luma[..., -3:].mean(axis=-1) - np.take_along_axis(rims.log_luma, start, axis=-1)[..., 0]
-    sectors = np.where(plain, dip, 0.0).reshape(-1, 16, RAYS // 16).mean(axis=-1)
-    shade: Floats = np.sort(sectors, axis=1)[:, -4]
+    return _darker_side(np.where(plain, dip, 0.0))
+
+
+def _wide_shade(sampler: Sampler, outline: Floats, shape: Shape) -> Floats:
+    """The same over a piece's width, for the soft shadows of stones and for pictures of few pixels."""
+    near = max(0.2 * shape.radius, 4 * sampler.grain)
+    rings = outline[:, None] + np.array([near, near + 0.8 * shape.radius])[:, None, None] * NORMALS
+    bgr = sampler.read(sampler.camera.to_image(rings), sampler.level_for(near / 4)).astype(np.float32) + 10
+    ratio = np.log(bgr[:, 1] / bgr[:, 0])
+    plain = np.ptp(ratio, axis=-1) < 0.05 + 0.25 * np.abs(ratio[..., 1])
+    return _darker_side(np.where(plain, 2 * ratio[..., 1], 0.0))  # twice, since sRGB halves a ratio's log
+
+
+def _darker_side(dips: Floats) -> Floats:
+    """The dip that a quarter of each outline reaches; a printed line or letter darkens less of it."""
+    shade: Floats = np.sort(dips.reshape(-1, 16, RAYS // 16).mean(axis=-1), axis=1)[:, -4]
     return shade
 
 
@@ -130,5 +149,5 @@ def examine(
         printed.differs(hsv, printed.band_under(sampler, beneath)).mean(axis=1),
         along[0] if len(along) == 1 else 0.35 * along[0] + 0.65 * along[1],
         rims.visible & (plan.at(plan.seen, outlines[0]) > 0),
-        _shade(rims, at, blur_steps),
+        np.maximum(_shade(rims, at, blur_steps), _wide_shade(sampler, outlines[0], shape) - SHADOW_NOISE),
     )

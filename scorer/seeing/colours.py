@@ -124,7 +124,8 @@ def name_colour(hsv: Floats, among: Sequence[Colour] = GUESSABLE) -> Colour:
 def teams_seen(hsv: Floats, weights: Floats) -> tuple[Colour, ...]:
     """The one or two names that cover most of (n, 3) pieces' colours."""
     fits = misfits(hsv, GUESSABLE)
-    left, teams = np.asarray(weights, dtype=float).copy(), []
+    left = np.asarray(weights, dtype=float).copy()
+    teams: list[Colour] = []
     while len(teams) < 2 and left.any():
         support = left @ np.clip(MIGHT_FIT - fits, 0, None)
         if not support.any():

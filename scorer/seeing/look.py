@@ -16,9 +16,10 @@ from scorer.rules.ruleset import Colour
 from scorer.seeing import sketches
 from scorer.seeing.beliefs import given_radius, usual_shape
 from scorer.seeing.candidates import locked
-from scorer.seeing.finding import PLAIN, SHADOW, Found, Search, find_pieces
+from scorer.seeing.finding import Found, Search, find_pieces
 from scorer.seeing.learning import learn_shape
 from scorer.seeing.measuring import measure_pieces, sized_for_rules
+from scorer.seeing.merit import PLAIN, SHADOW
 from scorer.seeing.obstructions import find_obstructions
 from scorer.seeing.plan import draw_plan
 from scorer.seeing.sampling import Sampler

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from scorer.position import Piece, Shape
 from scorer.seeing import solid
-from scorer.seeing.beliefs import EDGE_BIAS, RULER_SD_MM, belief_about, given_radius
+from scorer.seeing.beliefs import EDGE_BIAS, RULER_SD_MM, belief_about, given_height, given_radius
 from scorer.seeing.fitting import Fit, Readings, camera_effects, fit_pieces
 from scorer.seeing.rims import NORMALS, Crossings, Rims, cross, read_rims, read_top_circle
 from scorer.seeing.sampling import Sampler
@@ -22,6 +22,7 @@ EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in t
 OVERLAP = 1.9  # radii between two centres; any nearer, and one piece lies on the other
 LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
 PROFILE_SD = 0.03  # piece heights
+UNMEASURED_SD = 0.06  # piece heights; a tall round stone and a low square one have much the same outline
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 
 
@@ -113,11 +114,13 @@ def measure_pieces(
     gaps = np.linalg.norm(fit.centres[:, None] - fit.centres, axis=-1) + np.diag(np.full(len(rough), np.inf))
     leaning = gaps.min(axis=1) < OVERLAP * fit.shape.radius
     outline_px = sampler.camera.to_image(solid.outline(sampler.camera, fit.centres, fit.shape, NORMALS[::4]))
-    cut_off = ~sampler.in_picture(outline_px).all(axis=1)
+    cut_off: Mask = sampler.in_picture(outline_px).min(axis=1) == 0
     sd = np.hypot(fit.own_sd, leaning * LEANING_SD * fit.shape.radius)
     # A dome's profile is not quite our cylinder's, so some doubt about its outline's height always stays.
     domed = np.clip(2 * fit.shape.roundness - 0.7, 0, 1) + 1.5 * abs(fit.shape.taper)
     height_sd = PROFILE_SD * fit.shape.height * domed * (fit.shape.cap == 1)
+    if given_height(setup, shape.radius) is None and not solid.is_flat(shape):
+        height_sd = np.hypot(height_sd, UNMEASURED_SD * fit.shape.height * (1 if fit.shape.cap == 1 else 0.4))
     parallax = (fit.centres - sampler.camera.position[:2]) * (height_sd / sampler.camera.position[2])
     shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
     pieces = tuple(

@@ -76,7 +76,7 @@ class _Map:
 
     def obstruction(self, kind: str, blob: Mask, places: Mask, beyond: float = 0.0) -> Obstruction:
         contour = max(cv2.findContours(blob, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
-        columns, rows = cv2.approxPolyDP(contour, 0.8, closed=True).reshape(-1, 2).T
+        columns, rows = cv2.approxPolyDP(contour, 0.8, closed=True).astype(np.intp).reshape(-1, 2).T
         outline: list[Point] = [(x, y) for x, y in self.points[rows, columns].tolist()]
         return Obstruction(kind, float(self.distance[places].min()) + beyond, tuple(outline))
 

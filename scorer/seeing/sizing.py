@@ -6,7 +6,8 @@ from calibration.arrays import Floats
 from scorer.position import Shape
 from scorer.seeing import colours, solid
 from scorer.seeing.beliefs import given_height, usual_shape
-from scorer.seeing.finding import FULL_VOTES, POSSIBLE, SHADOW, SURE, Found, Search, find_pieces, spaced_out
+from scorer.seeing.finding import Found, Search, find_pieces, spaced_out
+from scorer.seeing.merit import FULL_VOTES, POSSIBLE, SHADOW, SURE
 
 # In house radii. Stones on ice are 0.08, and a large coin on a house printed on A4 is 0.2.
 RADII = np.geomspace(0.06, 0.25, 17)

@@ -9,7 +9,8 @@ from calibration.arrays import Floats, Image
 from calibration.camera import Camera
 from scorer.position import Obstruction, Piece, Shape
 from scorer.seeing import solid
-from scorer.seeing.finding import SURE, Found, Search
+from scorer.seeing.finding import Found, Search
+from scorer.seeing.merit import SURE
 from scorer.seeing.rims import NORMALS
 
 GREEN, AMBER, MAGENTA = (60, 220, 60), (0, 170, 255), (255, 0, 255)

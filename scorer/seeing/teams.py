@@ -9,7 +9,8 @@ from scorer.position import Piece
 from scorer.rules.ruleset import Colour
 from scorer.seeing import colours
 from scorer.seeing.beliefs import given_radius
-from scorer.seeing.finding import SHADOW, SURE, Found, Search
+from scorer.seeing.finding import Found, Search
+from scorer.seeing.merit import SHADOW, SURE
 from scorer.seeing.plan import clearance
 
 CLEAR_LEAD = 0.5  # tolerances by which a piece must fit its own team better than the other
@@ -32,37 +33,33 @@ class Sides:
         return (self.teams[0], self.teams[1]) if len(self.teams) == 2 else None
 
 
+def _flags(sure: bool, fits: Floats) -> tuple[str, ...]:
+    odd = fits.min() > ODD_COLOUR
+    unclear = odd or (len(fits) == 2 and np.ptp(fits) < CLEAR_LEAD)
+    return ("doubtful",) * bool(odd or not sure) + ("colour_unclear",) * bool(unclear)
+
+
 def sort_into_teams(search: Search, found: Found) -> Sides:
-    candidates, sure = found.candidates, found.merit > SURE
-    casts_shadow = candidates.shade > SHADOW
-    on_board = clearance(search.sampler.board.layout, candidates.centres) > -found.shape.radius
-    weights = found.merit * sure * np.where(casts_shadow & on_board, 1.0, 0.2)
-    teams = search.setup.teams or colours.teams_seen(candidates.hsv, weights)
-    fits = colours.misfits(candidates.hsv, teams) if teams else np.full((len(candidates), 1), np.inf)
-    best, lead = (
-        fits.min(axis=1),
-        np.ptp(fits, axis=1) if len(teams) == 2 else np.full(len(candidates), np.inf),
+    centres, hsv, radius = found.candidates.centres, found.candidates.hsv, found.shape.radius
+    sure, stands = found.merit > SURE, found.candidates.shade > SHADOW
+    on_board = clearance(search.sampler.board.layout, centres) > -radius
+    teams = search.setup.teams or colours.teams_seen(
+        hsv, found.merit * sure * np.where(stands & on_board, 1, 0.2)
     )
+    fits = colours.misfits(hsv, teams) if teams else np.full((len(centres), 1), np.inf)
+    best = fits.min(axis=1)
+    in_team, others = best < colours.MIGHT_FIT, (best >= colours.MIGHT_FIT) & on_board & sure
 
     # Without a shadow, only a good match of colour keeps a mark from being print.
-    in_team = best < np.where(casts_shadow & sure, colours.MIGHT_FIT, ODD_COLOUR)
-    raised = casts_shadow | (best < colours.FITS) & (found.shape.radius > STICKER_RADIUS)
-    if given_radius(search.setup) is None and not (raised & in_team).any() and in_team.sum() <= FEW:
-        sure = np.zeros_like(sure)
-    likely = in_team & (found.merit > LIKELY)
-    pieces = []
-    for index in np.flatnonzero(likely & (on_board | (sure & casts_shadow))):
-        unclear = best[index] > ODD_COLOUR or lead[index] < CLEAR_LEAD
-        flags = ("doubtful",) * (not sure[index] or bool(best[index] > ODD_COLOUR)) + (
-            "colour_unclear",
-        ) * bool(unclear)
-        x, y = candidates.centres[index].tolist()
-        pieces.append(Piece(teams[int(fits[index].argmin())], (x, y), 0.0, flags=flags))
-    others = ~in_team & on_board & (found.merit > SURE)
-    return Sides(
-        teams,
-        pieces,
-        candidates.centres[others & casts_shadow],
-        candidates.centres[in_team & ~likely & on_board],
-        candidates.centres[others & ~casts_shadow],
-    )
+    likely = (found.merit > LIKELY) & (best < np.where(stands & sure, colours.MIGHT_FIT, ODD_COLOUR))
+    plain = in_team & (stands | (best < colours.FITS) & (radius > STICKER_RADIUS))
+    if given_radius(search.setup) is None and not plain.any() and in_team.sum() <= FEW:
+        sure, likely = np.zeros_like(sure), likely & (best < colours.FITS)
+    pieces = [
+        Piece(
+            teams[int(fits[i].argmin())], (centres[i, 0], centres[i, 1]), 0.0, flags=_flags(sure[i], fits[i])
+        )
+        for i in np.flatnonzero(likely & (on_board | (sure & stands)))
+    ]
+    traces = centres[in_team & ~likely & on_board]
+    return Sides(teams, pieces, centres[others & stands], traces, centres[others & ~stands])

@@ -45,7 +45,7 @@ def find_edges(plan: Plan, board: Board, white: Floats) -> Edges:
         some = inner[::7, ::7] == 0
     noise = float(np.median(np.hypot(dx[::7, ::7][some], dy[::7, ::7][some]).max(axis=-1)))
     faint = max(EDGE_OVER_NOISE * noise, FAINTEST_EDGE)
-    rows, columns = np.nonzero(cv2.Canny(dx, dy, faint, 1.5 * faint, L2gradient=True) & (inner * 255))
+    rows, columns = np.nonzero((cv2.Canny(dx, dy, faint, 1.5 * faint, L2gradient=True) > 0) & (inner > 0))
     across, down = dx[rows, columns].astype(np.float32), dy[rows, columns].astype(np.float32)
     strongest = (across**2 + down**2).argmax(axis=1)[:, None]
     gradients = np.hstack([np.take_along_axis(part, strongest, axis=1) for part in (across, down)])
@@ -81,12 +81,13 @@ def propose(edges: Edges, plan: Plan, camera: Camera, shape: Shape, most: int) -
     height, width = (int(side * bins_per_radius / plan.px_per_radius) + 1 for side in plan.seen.shape)
     centres = solid.centres_behind(camera, edges.points, edges.normals, shape)
     weights = edges.weights
-    if shape.cap < 1:
-        # A shadow has a stone's outline, but no cap.
+    if shape.top_circle:
+        # A shadow has a piece's outline, but no cap or groove. A groove is faint, so it only adds.
+        of_outline, of_top = (0.6, 0.7) if shape.cap < 1 else (1.0, 0.5)
         caps = solid.centres_behind(camera, edges.points, edges.normals, shape, cap=True)
         centres, weights = (
             np.vstack([centres, caps]),
-            np.concatenate([0.6 * weights, 0.7 * weights / shape.cap]),
+            np.concatenate([of_outline * weights, of_top / shape.top_circle * weights]),
         )
     bins = np.rint((centres - plan.origin) * bins_per_radius).astype(np.intp)
     inside = (bins >= 0).all(axis=1) & (bins[:, 0] < width) & (bins[:, 1] < height)
