@@ -47,9 +47,10 @@ class Piece:
 class Obstruction:
     """Something that is neither print nor piece, and is large enough to be or hide a piece."""
 
-    kind: str  # "hand", "object", or "stranger" for a piece in neither team's colour
+    kind: str  # "hand", "object", "stranger" (in neither team's colour) or "camouflage" (a ring)
     nearest: float  # the least distance from the button at which it could hide a piece's centre
     outline: tuple[Point, ...] = ()
+    team: Colour | None = None  # where it could hide only this team's pieces
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,12 +19,14 @@ class Doubt:
     message: str
 
 
-def _extra_piece_matters(standing: Standing, position: Position, setup: Setup, distance: float) -> bool:
+def _extra_piece_matters(
+    standing: Standing, position: Position, setup: Setup, distance: float, only: str | None = None
+) -> bool:
     """Whether a piece that we have not seen, this far out or farther, could change the score."""
     if math.isinf(distance):
         return False
     sure = Counter(piece.colour for piece in position.pieces if "doubtful" not in piece.flags)
-    teams = [team for team in position.teams if sure[team] < setup.pieces]
+    teams = [team for team in position.teams if sure[team] < setup.pieces and only in (None, team)]
     unknown = ["unseen"] * (len(position.teams) < 2)
     return any(standing.with_extra(team, distance).score() != standing.score() for team in [*teams, *unknown])
 
@@ -46,13 +48,16 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
     word, board = setup.rules.piece_word, position.board
     radius_px = position.shape.radius * board.camera.house_radius_px
     for obstruction in sorted(position.obstructions, key=lambda found: (found.kind != "hand", found.nearest)):
-        matters = _extra_piece_matters(standing, position, setup, obstruction.nearest)
+        matters = _extra_piece_matters(standing, position, setup, obstruction.nearest, obstruction.team)
         if obstruction.kind == "hand" and (matters or obstruction.nearest < 1):
             return Doubt("hand", "A hand is in the way, so move it and take the picture again.")
         if matters and obstruction.kind == "stranger":
             return Doubt(
                 "colours_unclear", f"A {word} is in neither team's colour, so check the teams or move it."
             )
+        if matters and obstruction.kind == "camouflage":
+            message = f"The picture is too poor to show a {obstruction.team} {word} on its own colour"
+            return Doubt("blurred", f"{message}, so take it again from nearer.")
         if matters:
             return Doubt(
                 "object", f"Something on the board could be or hide a {word}, so check it or move it."

@@ -7,18 +7,9 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from scorer.position import Shape
 from scorer.seeing import colours, printed, solid
+from scorer.seeing.crossings import lock_on, ridges
 from scorer.seeing.plan import Plan
-from scorer.seeing.rims import (
-    NORMALS,
-    RAYS,
-    REACH,
-    STEP,
-    Rims,
-    lock_on,
-    read_rims,
-    read_top_circle,
-    ridges,
-)
+from scorer.seeing.rims import NORMALS, RAYS, REACH, STEP, Rims, read_rims, read_top_circle
 from scorer.seeing.sampling import Sampler
 from scorer.seeing.votes import Edges, edges_along
 

@@ -76,10 +76,12 @@ def alike(a: Floats, b: Floats) -> Mask:
     return same
 
 
-def twins(a: Floats, b: Floats) -> Mask:
+def twins(a: Floats, b: Floats, slack: float = 1.0) -> Mask:
     """Whether two balanced colours are as close as those of two pieces from one mould."""
     hue_gap = np.radians(hue_gap_deg(a[..., 0], b[..., 0])) * b[..., 1]
-    same: Mask = (np.hypot(hue_gap, a[..., 1] - b[..., 1]) < 0.05) & (np.abs(a[..., 2] - b[..., 2]) < 0.08)
+    same: Mask = (np.hypot(hue_gap, a[..., 1] - b[..., 1]) < 0.05 * slack) & (
+        np.abs(a[..., 2] - b[..., 2]) < 0.08 * slack
+    )
     return same
 
 

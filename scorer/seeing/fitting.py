@@ -16,7 +16,7 @@ INDEPENDENT_RAYS = 8
 OUTLIER_SDS = 3.5  # Tukey's biweight gives no weight past this
 REWEIGHTINGS = 4
 # With no change of colour to go by, a bevel and a shadow together can pass for a clean outline.
-DECOYS = 1.5
+DECOY_SD = 0.06  # piece radii
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Readings:
     points: Floats  # (n, RAYS, 2), on the board
     sd: Floats  # (n, RAYS); infinite where a ray found nothing
     cap: bool
-    tinted: Floats  # (n,): the share of the circle along which the material changes
+    tinted: Floats  # (n, RAYS), 0 to 1: the material changes there
     # (n, RAYS, errors): how far each ray is off for one standard deviation of each error that rays share.
     errors: Floats
 
@@ -125,11 +125,13 @@ def fit_pieces(board: Board, circles: list[Readings], centres: Floats, shape: Sh
     misfit = (np.minimum(np.abs(residuals / sd), OUTLIER_SDS) ** 2).sum(axis=1) / np.maximum(
         found.sum(axis=1), 1
     )
-    untinted = 1 - np.max([circle.tinted for circle in circles], axis=0)
+    tinted = np.concatenate([circle.tinted for circle in circles], axis=1) * inliers
+    untinted = 1 - tinted.reshape(count, len(circles), RAYS).mean(axis=-1).max(axis=1)
+    own_sd = np.sqrt(np.linalg.eigvalsh(own_covariance[:, :2, :2])[:, 1] * np.maximum(1, misfit))
+    decoy_sd = DECOY_SD * shape.radius * np.clip((untinted - 0.45) / 0.45, 0, 1) ** 2
     return Fit(
         centres=each[:, :2],
         shape=solid.resized(shape, common[errors:], float(np.sqrt(covariance[errors, errors]))),
-        own_sd=np.sqrt(np.linalg.eigvalsh(own_covariance[:, :2, :2])[:, 1] * np.maximum(1, misfit))
-        * (1 + DECOYS * untinted**2),
+        own_sd=np.hypot(own_sd * (1 + untinted**2), decoy_sd),
         shared=-(follows[:, :2] @ spread).transpose(0, 2, 1),
     )

@@ -8,15 +8,16 @@ from calibration.arrays import Floats
 from scorer.position import Shape
 from scorer.seeing import colours, solid
 from scorer.seeing.candidates import face_bgr, locked
+from scorer.seeing.crossings import lock_on, ridges
 from scorer.seeing.measuring import measure
-from scorer.seeing.rims import NORMALS, STEP, dark_lines, groove_width_steps, lock_on, read_rims, ridges
+from scorer.seeing.rims import NORMALS, STEP, dark_lines, groove_width_steps, read_rims
 from scorer.seeing.sampling import Sampler
 from scorer.setup import Setup
 
 CAP_RADII = np.linspace(0.45, 0.9, 16)  # piece radii
 GREY_BODY = 0.35  # around a cap, less than this share of some circle is in the team's colour
 USUAL_GROOVE = 0.72  # piece radii; the search runs from 0.5 to 0.86, short of the bevel
-GROOVE_DEPTH, GROOVE_EVIDENCE = 0.05, 0.45  # in log light, and the share of a circle that is so deep
+GROOVE_DEPTH, GROOVE_EVIDENCE = 0.03, 0.35  # in log light, and the share of a circle that is so deep
 PROFILES = (
     (0.35, 0.0),
     (0.6, 0.0),

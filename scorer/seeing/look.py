@@ -20,7 +20,7 @@ from scorer.seeing.finding import Found, Search, find_pieces
 from scorer.seeing.learning import learn_shape
 from scorer.seeing.measuring import measure_pieces, sized_for_rules
 from scorer.seeing.merit import PLAIN, SHADOW
-from scorer.seeing.obstructions import find_obstructions
+from scorer.seeing.obstructions import camouflage, find_obstructions
 from scorer.seeing.plan import draw_plan
 from scorer.seeing.sampling import Sampler
 from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, shape_at, sure_pieces
@@ -77,14 +77,14 @@ def look(
     pieces, shape = measure_pieces(search.sampler, sides.pieces, found.shape, search.setup)
     trace.done("outlines", lambda: sketches.outlines(picture.bgr, search.sampler.camera, pieces, shape))
 
-    explained = np.vstack(
-        [np.array([piece.at for piece in pieces]).reshape(-1, 2), sides.strangers, sides.marks]
-    )
-    obstructions = find_obstructions(
-        replace(search, setup=replace(setup, teams=sides.pair)), explained, shape
-    )
-    obstructions += [Obstruction("stranger", float(np.hypot(*centre))) for centre in sides.strangers]
-    obstructions += [Obstruction("object", float(np.hypot(*centre))) for centre in sides.traces]
+    search = replace(search, setup=replace(search.setup, teams=sides.pair))
+    explained = np.vstack([*(piece.at for piece in pieces), sides.strangers, sides.marks])
+    obstructions = [
+        *find_obstructions(search, explained, shape),
+        *(Obstruction("stranger", float(np.hypot(*centre))) for centre in sides.strangers),
+        *(Obstruction("object", float(np.hypot(*centre))) for centre in sides.traces),
+        *camouflage(search, shape, found.candidates.hsv),
+    ]
     trace.done("obstructions", lambda: sketches.obstructions(search, obstructions))
     return Position(
         board,

@@ -9,8 +9,9 @@ from calibration.arrays import Floats, Mask
 from scorer.position import Piece, Shape
 from scorer.seeing import solid
 from scorer.seeing.beliefs import EDGE_BIAS, RULER_SD_MM, belief_about, given_height, given_radius
+from scorer.seeing.crossings import Crossings, cross
 from scorer.seeing.fitting import Fit, Readings, camera_effects, fit_pieces
-from scorer.seeing.rims import NORMALS, Crossings, Rims, cross, read_rims, read_top_circle
+from scorer.seeing.rims import NORMALS, Rims, read_rims, read_top_circle
 from scorer.seeing.sampling import Sampler
 from scorer.setup import Setup
 
@@ -83,7 +84,7 @@ def _readings(
         rims.points + found.offset[..., None] * NORMALS,
         sd,
         cap,
-        (found.tint * usable).mean(axis=1),
+        found.tint * usable,
         np.concatenate([effects, _biases(found, unit, cap)], axis=-1),
     )
 

@@ -18,6 +18,8 @@ SLIVER = 0.08  # the least of a piece that shows at the picture's edge and is to
 HAND_AREA, HAND_SKIN = 2.5, 0.4  # a few fingers, and the share of them that is skin
 SKIN_SATURATION = 0.68  # from pale to dark; an orange piece has more
 SHADOWED_SHARE, SHADOW_DIP = 0.2, 0.93  # a solid thing darkens this much of its border, to this share
+# The blur, in piece radii, from which a piece's rim and relief no longer show on its own colour.
+COIN_GRAIN, STONE_GRAIN = 0.065, 0.11
 DARK = 0.33  # of white: clothes and phones, beside which a shadow cannot be told
 
 
@@ -116,4 +118,21 @@ def find_obstructions(search: Search, centres: Floats, shape: Shape) -> list[Obs
     for blob in _blobs(cv2.morphologyEx(seen.foreign, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)), at_border):
         if SLIVER < in_team_colour[blob > 0].sum() / piece_area_px < 1:
             found.append(seen.obstruction("object", blob, blob > 0, beyond=shape.radius))
+    return found
+
+
+def camouflage(search: Search, shape: Shape, faces_hsv: Floats) -> list[Obstruction]:
+    """The rings on which a piece of their own colour could pass unseen, because the picture is poor."""
+    sampler = search.sampler
+    if shape.cap < 1 or sampler.grain < (COIN_GRAIN if solid.is_flat(shape) else STONE_GRAIN) * shape.radius:
+        return []
+    bands = colours.balanced_hsv(np.array(sampler.board.band_bgr, np.float32), sampler.white)
+    edges = [0.0, *sampler.board.ring_radii, np.inf]
+    found = []
+    for team in search.setup.teams or ():
+        faces = faces_hsv[colours.misfit(faces_hsv, team) < colours.FITS]
+        for band, inner, outer in zip(bands, edges, edges[1:], strict=False):
+            same = not len(faces) or colours.twins(np.median(faces, axis=0), band, slack=2)
+            if same and colours.misfit(band, team) < colours.FITS and outer - inner > 1.5 * shape.radius:
+                found.append(Obstruction("camouflage", inner and inner + 0.75 * shape.radius, team=team))
     return found

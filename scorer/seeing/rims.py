@@ -1,7 +1,6 @@
-"""Finding a piece's edge in the full picture, along rays across the outline that we expect."""
+"""Reading the full picture along rays across the outline that we expect a piece to have."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -15,12 +14,12 @@ RAYS = 64
 NORMALS = solid.directions(RAYS)
 STEP = 1 / 56  # piece radii between samples along a ray
 REACH = 20  # samples on each side of the expected outline
-LOCK_REACH = 12  # samples by which a proposal may be off
 # Noise in the logarithm of a dark pixel is held down by adding this share of the paper's light.
 DARK_FLOOR = 0.02
 FAINTEST_STEP = 0.012  # in log light a sample: what JPEG leaves of an edge that the eye can just see
 DISTINCT_COLOURS = 0.3  # the sine of the angle between two colours from which they can be unmixed
-COLOUR_SHARE = 0.6
+COLOUR_SHARE = 0.6  # of an edge's place; the biases of colour and of light about cancel at this mix
+CLEAR_TINT = 0.025  # a change in the channels' shares, over a pixel, that no shadow makes
 LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 LINEAR_FROM_SRGB = np.where(
     (_level := np.arange(256) / 255) < 0.04045, _level / 12.92, ((_level + 0.055) / 1.055) ** 2.4
@@ -39,10 +38,6 @@ class Rims:
     edge: Floats  # 0 to 1: how surely there is an edge
     tint: Floats  # 0 to 1: how surely the material changes, as it does not at a shadow or a bevel
 
-    def of(self, chosen: Floats) -> "Rims":
-        layers = (self.visible, self.log_luma, self.sharpness, self.edge, self.tint)
-        return Rims(self.points[chosen], self.step, *(layer[chosen] for layer in layers))
-
 
 def _along(layer: Floats, sigma: float, *, slope: bool) -> Floats:
     """Smooth or differentiate (rows, samples, channels) along the samples."""
@@ -54,6 +49,11 @@ def _along(layer: Floats, sigma: float, *, slope: bool) -> Floats:
 
 def _mix(layer: Floats, weights: Floats) -> Floats:
     return cv2.transform(layer, np.atleast_2d(weights).astype(np.float32))
+
+
+def _unit(colours: Floats) -> Floats:
+    scaled: Floats = colours / (np.linalg.norm(colours, axis=1, keepdims=True) + np.float32(1e-6))
+    return scaled
 
 
 def _to_unit_peak(layer: Floats) -> Floats:
@@ -69,7 +69,7 @@ def _sharpness(linear: Floats, slope: Floats, sigma: float) -> Floats:
     """
     gamma = np.sqrt(linear)
     inside, outside = gamma[:, REACH - 9 : REACH - 4].sum(axis=1), gamma[:, REACH + 4 : REACH + 9].sum(axis=1)
-    inside, outside = (c / (np.linalg.norm(c, axis=1, keepdims=True) + 1e-6) for c in (inside, outside))
+    inside, outside = _unit(inside), _unit(outside)
     only_inside = inside - (inside * outside).sum(axis=1, keepdims=True) * outside
     fading = np.maximum(-(_along(gamma, sigma, slope=True) @ only_inside[..., None])[..., 0], 0)
     distinct = np.linalg.norm(only_inside, axis=1, keepdims=True) / DISTINCT_COLOURS
@@ -78,15 +78,29 @@ def _sharpness(linear: Floats, slope: Floats, sigma: float) -> Floats:
     return mixed
 
 
+def _near_own_ring(sampler: Sampler, points: Floats, linear: Floats, shape: Shape) -> Mask:
+    """The samples that the edge of a ring in the piece's own colour drowns, and would pass for the piece's."""
+    board, step = sampler.board, STEP * shape.radius
+    distance = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-9)
+    outward = solid.dot(points, NORMALS) / distance
+    ring = np.abs(distance[..., None] - board.ring_radii).argmin(axis=-1)
+    radius = np.array(board.ring_radii)[ring]
+    bands = np.array(board.band_bgr) / sampler.white
+    face = np.sqrt(linear[:, REACH - 12].reshape(-1, RAYS, 3).mean(axis=1))
+    alike = _unit(face) @ _unit(bands).T > 1 - DISTINCT_COLOURS**2 / 8
+    own = np.take_along_axis(alike[:, :-1] | alike[:, 1:], ring, axis=1)
+    # A smaller ring may be the piece itself, lying on the button.
+    own &= (np.abs(outward) > 0.6) & (radius > 1.2 * shape.radius)
+    across = (distance - radius)[..., None] + outward[..., None] * (np.arange(-REACH, REACH + 1) * step)
+    near: Mask = own[..., None] & (np.abs(across) < 2.5 * sampler.grain)
+    return near
+
+
 def dark_lines(rims: Rims, width_steps: float) -> Floats:
     """How much darker each sample is than those on both sides of it, in log light."""
-    rows = rims.log_luma.reshape(-1, 2 * REACH + 1)
     side = max(2, round(width_steps))
-    kernel = np.zeros((1, 2 * side + 1), np.float32)
-    kernel[0, [0, side, -1]] = 0.5, -1, 0.5
-    lines: Floats = cv2.filter2D(rows, -1, kernel, borderType=cv2.BORDER_REPLICATE).reshape(
-        rims.log_luma.shape
-    )
+    light = np.pad(rims.log_luma, ((0, 0), (0, 0), (side, side)), mode="edge")
+    lines: Floats = np.minimum(light[..., : -2 * side], light[..., 2 * side :]) - rims.log_luma
     return lines
 
 
@@ -142,84 +156,13 @@ def read_rims(sampler: Sampler, centres: Floats, shape: Shape, *, cap: bool = Fa
     noise = np.maximum(np.partition(strength.reshape(len(centres), -1)[:, ::5], 130, axis=1)[:, 130], 1e-4)
     faint = np.maximum(3 * noise, FAINTEST_STEP / max(1.0, px_steps))[:, None, None]
     tint = tint * max(1.0, px_steps)
+    clear = np.float32(1) if cap else ~_near_own_ring(sampler, points, linear, shape)
     return Rims(
         points,
         step,
         sampler.in_picture(middle, border_px=3.0 * 2**level),
         np.log(luma).reshape(shaped),
         _sharpness(linear, slope, sigma).reshape(shaped),
-        strength**2 / (strength**2 + faint**2),
-        tint**2 / (tint**2 + 0.025**2),
+        clear * strength**2 / (strength**2 + faint**2),
+        clear * tint**2 / (tint**2 + CLEAR_TINT**2),
     )
-
-
-def ridges(rims: Rims) -> Floats:
-    """The edge evidence, thinned to where the gradient peaks and then spread by the error we allow."""
-    sharp = rims.sharpness
-    if not sharp.size:
-        return sharp
-    peaks = np.zeros_like(sharp)
-    peaks[..., 1:-1] = (sharp[..., 1:-1] >= sharp[..., :-2]) & (sharp[..., 1:-1] > sharp[..., 2:])
-    flat = sharp.reshape(-1, sharp.shape[-1])
-    # Beside a strong edge, a ripple is JPEG's ringing or a bevel.
-    share = flat / (cv2.dilate(flat, np.ones((1, 9), np.uint8)) + 1e-9)
-    evidence = (peaks * rims.edge * (1 + rims.tint) * rims.visible[..., None]).reshape(flat.shape)
-    spread = np.array([[0.25, 0.7, 1, 0.7, 0.25]], np.float32)
-    found: Floats = cv2.filter2D(evidence * np.sqrt(share), -1, spread).reshape(sharp.shape)
-    return found
-
-
-@cache
-def _shifts(reach: int, stride: int) -> tuple[Floats, Floats]:
-    """The shifts that `lock_on` tries, in samples, and the sample of each ray that each one lands on."""
-    ticks = np.arange(-reach, reach + 1, stride)
-    shifts = np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
-    shifts = shifts[np.hypot(*shifts.T) <= reach]
-    landing = np.rint(shifts @ NORMALS.T).astype(np.intp) + REACH
-    return shifts, landing + np.arange(RAYS) * (2 * REACH + 1)
-
-
-def lock_on(
-    evidence: Floats, growths: Floats, reach: int = LOCK_REACH, stride: int = 1
-) -> tuple[Floats, Floats]:
-    """For each piece and each growth of its outline, the best shift and its mean `ridges`, in samples."""
-    shifts, landing = _shifts(reach, stride)
-    evidence = np.ascontiguousarray(evidence.reshape(-1, RAYS * (2 * REACH + 1)).T)
-    totals = np.stack([evidence[landing + growth].sum(axis=1) for growth in growths])
-    return shifts[totals.argmax(axis=1).T], totals.max(axis=1).T / RAYS
-
-
-@dataclass(frozen=True, eq=False)
-class Crossings:
-    """The edge that each ray found. All are (n, RAYS)."""
-
-    offset: Floats  # outward from `Rims.points`, in house radii
-    edge: Floats  # 0 where there was none
-    tint: Floats
-    contrast: Floats  # log light just outside, less that just inside
-    shadow: Floats  # log light farther out, less that just outside
-
-
-def cross(rims: Rims, expected: Floats, window: float) -> Crossings:
-    """On each ray, the best edge within about `window` samples of the expected offset."""
-    sharp = rims.sharpness
-    inner, here, outer = sharp[..., :-2], sharp[..., 1:-1], sharp[..., 2:]
-    away = (
-        np.arange(1 - REACH, REACH, dtype=np.float32) - (expected / rims.step).astype(np.float32)[..., None]
-    )
-    nearness = np.clip(1 - (away / (2 * window)) ** 2, 0, None) ** 2
-    merit = ((here >= inner) & (here > outer)) * nearness * np.sqrt(here) * (0.5 + rims.tint[..., 1:-1])
-    best = merit.argmax(axis=-1)[..., None]
-
-    def at_best(layer: Floats) -> Floats:
-        return np.take_along_axis(layer, best, axis=-1)[..., 0]
-
-    a, b, c = at_best(inner), at_best(here), at_best(outer)
-    fraction = np.clip(0.5 * (a - c) / np.minimum(a - 2 * b + c, -1e-9), -0.5, 0.5)
-    found = (at_best(merit) > 0) & rims.visible
-    offset = (best[..., 0] + 1 - REACH + fraction) * rims.step
-    middle = np.rint(expected / rims.step).astype(np.intp)[..., None] + REACH
-    light = np.take_along_axis(rims.log_luma, (middle + np.array([-4, 2, 14])).clip(0, 2 * REACH), axis=-1)
-    inside, beside, far = np.moveaxis(light, -1, 0)
-    edge, tint = at_best(rims.edge[..., 1:-1]) * found, at_best(rims.tint[..., 1:-1])
-    return Crossings(offset, edge, tint, far - inside, far - beside)

@@ -13,8 +13,8 @@ from scorer.seeing import solid
 from scorer.seeing.plan import Plan
 
 # An edge is a gradient this many times the plan's median one, which is noise or weave.
-EDGE_OVER_NOISE = 2.5
-FAINTEST_EDGE = 8.0  # Sobel units, a step of two grey levels: below it JPEG's blocks have edges too
+EDGE_OVER_NOISE = 1.9
+FAINTEST_EDGE = 4.0  # Sobel units, a step of one grey level: below it JPEG's blocks have edges too
 RING_EDGE_PX = 2.0  # an edge this near a ring's, and along it, is print
 VOTE_BLUR = 0.09  # piece radii: the error of a faint edge's direction, and of a guessed shape
 ALIGNED_DEG = 11  # an edge turned by more than this counts less, and by twice this not at all
