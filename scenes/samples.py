@@ -58,7 +58,7 @@ SAMPLES = {
         _pieces(
             DOME, orange=[(-30, 22.5), (64, 52)], blue=[(39 * math.cos(0.5), -39 * math.sin(0.5)), (-52, -66)]
         ),
-        Camera((1280, 960), 1000, 300, tilt_deg=14, azimuth_deg=-10, exif=True),
+        Camera((1280, 960), 1000, 300, tilt_deg=6, azimuth_deg=60, exif=True),
         replace(DAYLIGHT, cast=(1.03, 1, 0.93)),
         WALNUT,
         CLEAN,

@@ -20,6 +20,7 @@ SKIN_SATURATION = 0.68  # from pale to dark; an orange piece has more
 SHADOWED_SHARE, SHADOW_DIP = 0.2, 0.93  # a solid thing darkens this much of its border, to this share
 # The blur, in piece radii, from which a piece's rim and relief no longer show on its own colour.
 COIN_GRAIN, STONE_GRAIN = 0.065, 0.11
+FEWEST_COLOURS = 130  # a small palette flattens a piece and its ring into one colour
 DARK = 0.33  # of white: clothes and phones, beside which a shadow cannot be told
 
 
@@ -124,7 +125,8 @@ def find_obstructions(search: Search, centres: Floats, shape: Shape) -> list[Obs
 def camouflage(search: Search, shape: Shape, faces_hsv: Floats) -> list[Obstruction]:
     """The rings on which a piece of their own colour could pass unseen, because the picture is poor."""
     sampler = search.sampler
-    if shape.cap < 1 or sampler.grain < (COIN_GRAIN if solid.is_flat(shape) else STONE_GRAIN) * shape.radius:
+    coarse = sampler.grain > (COIN_GRAIN if solid.is_flat(shape) else STONE_GRAIN) * shape.radius
+    if shape.cap < 1 or not (coarse or sampler.colour_count() < FEWEST_COLOURS):
         return []
     bands = colours.balanced_hsv(np.array(sampler.board.band_bgr, np.float32), sampler.white)
     edges = [0.0, *sampler.board.ring_radii, np.inf]

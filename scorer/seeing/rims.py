@@ -79,7 +79,7 @@ def _sharpness(linear: Floats, slope: Floats, sigma: float) -> Floats:
 
 
 def _near_own_ring(sampler: Sampler, points: Floats, linear: Floats, shape: Shape) -> Mask:
-    """The samples that the edge of a ring in the piece's own colour drowns, and would pass for the piece's."""
+    """The samples that the edge of a ring in the piece's own colour drowns."""
     board, step = sampler.board, STEP * shape.radius
     distance = np.maximum(np.hypot(points[..., 0], points[..., 1]), 1e-9)
     outward = solid.dot(points, NORMALS) / distance

@@ -29,6 +29,12 @@ class Sampler:
         """The smallest copy whose pixels are no larger than a step of this many house radii."""
         return max(0, int(np.log2(max(step * self.px_per_radius, 1e-9))))
 
+    def colour_count(self) -> int:
+        """How many different colours some ten thousand pixels have."""
+        bgr = self._halvings[0]
+        stride = max(1, int(np.sqrt(bgr.shape[0] * bgr.shape[1]) / 100))
+        return len(np.unique(bgr[::stride, ::stride].astype(np.int32) @ (1, 1 << 8, 1 << 16)))
+
     def in_picture(self, pixels: Floats, border_px: float = 0.0) -> Mask:
         height, width = self._halvings[0].shape[:2]
         u, v = pixels[..., 0] - border_px, pixels[..., 1] - border_px

@@ -162,6 +162,13 @@ def test_a_picture_too_poor_to_show_a_coin_on_its_own_colour_needs_review(sensor
     assert (result.status, result.reason) == ("needs_review", "blurred")
 
 
+def test_so_does_a_picture_reduced_to_a_small_palette():
+    scene = scene_of(COIN)
+    Image.fromarray(render(scene)[..., ::-1]).quantize(32).save(file := io.BytesIO(), "PNG")
+    result = score(scene, file.getvalue())
+    assert result.status == "needs_review"
+
+
 @POOR
 def test_blur_and_heavy_compression_widen_the_interval(sensor):
     green = coin_board(200, outer=GREEN, inner=GREEN)
