@@ -47,6 +47,10 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
     """The first thing that stands in the way of a call, in the order in which players should mend them."""
     word, board = setup.rules.piece_word, position.board
     radius_px = position.shape.radius * board.camera.house_radius_px
+    if not position.size_as_given:
+        return Doubt(
+            "piece_size", f"The {word}s do not have the size given, so check the {word} and house diameters."
+        )
     for obstruction in sorted(position.obstructions, key=lambda found: (found.kind != "hand", found.nearest)):
         matters = _extra_piece_matters(standing, position, setup, obstruction.nearest, obstruction.team)
         if obstruction.kind == "hand" and (matters or obstruction.nearest < 1):
@@ -70,10 +74,6 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
         return Doubt("blurred", "The picture is too blurred to measure, so hold still and take it again.")
     if radius_px < SMALLEST_PIECE_PX:
         return Doubt("too_small", f"The {word}s are too small in this picture, so take it from nearer.")
-    if not position.size_as_given:
-        return Doubt(
-            "piece_size", f"The {word}s do not have the size given, so check the {word} and house diameters."
-        )
     in_play = (position.pieces[index] for index in standing.in_play())
     for team, count in Counter(piece.colour for piece in in_play if "doubtful" not in piece.flags).items():
         if count > setup.pieces:
