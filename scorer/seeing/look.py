@@ -60,7 +60,7 @@ def _find(sampler: Sampler, setup: Setup) -> tuple[Search, Found, bool]:
     if _outlined(search, found):
         return search, found, abs(found.shape.radius / radius - 1) < SIZE_TOLERANCE
     # A mistyped size must not pass for an empty board.
-    free = replace(search, setup=replace(setup, piece_mm=None, piece_height_mm=None))
+    free = _prepare(sampler, replace(setup, piece_mm=None, piece_height_mm=None))
     other = find_pieces_of_any_size(free)
     plain = sure_pieces(free, other)
     standing = (plain.merit > PLAIN) & (plain.candidates.shade > 2 * SHADOW)
