@@ -13,7 +13,7 @@ from scorer.pictures.picture import Picture
 
 USUAL_FPS = 30.0  # for a file that does not say
 LONGEST_STEP_S = 60.0  # between two frames; more is a broken timestamp
-MOST_BEHIND_S = 0.1  # a slow machine drops this much at most, and then plays the file slower
+MOST_BEHIND_S = 0.14  # a slow machine drops this much at most, and then plays the file slower
 LONGEST_SIDE_PX = 2000  # a 4K film is halved: it measures no finer, and costs four times the memory
 
 

@@ -19,9 +19,11 @@ def demo_setup() -> Setup:
 
 
 class Show:
-    def __init__(self, table: Table, *, speed: float = 1.0) -> None:
+    def __init__(self, table: Table, *, speed: float = 1.0, once: bool = False) -> None:
         self._table = table
-        self._film = VideoFile(FILM, repeat=True, interval_s=INTERVAL_S, speed=speed, on_start=self._new_game)
+        self._film = VideoFile(
+            FILM, repeat=not once, interval_s=INTERVAL_S, speed=speed, on_start=self._new_game
+        )
         self.loop = CameraLoop(lambda: self._film, table)
 
     def _new_game(self) -> None:

@@ -189,11 +189,13 @@ class _Story:
         """Something flew, but not as a shot does."""
         if not self._flights.long:
             return False
+        if self._expecting.rules.on_sheet:
+            return not any(self._flights.goes_down_sheet(flight) for flight in self._flights.long)
         in_hand = {
             *self._expecting.in_hand,
             *(old.colour for old in self._gone if self._touched(old.seen.at)),
         }
-        return self._expecting.rules.on_sheet or any(piece.colour in in_hand for piece in self._came.values())
+        return any(piece.colour in in_hand for piece in self._came.values())
 
     def _lies_in_play(self, piece: Piece) -> bool:
         out = out_of_play(piece.at, self._sight.position, self._expecting.rules)

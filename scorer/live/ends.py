@@ -71,6 +71,8 @@ class EndFollower:
         """Take up a board with no history, as after a restart in the middle of an end."""
         position, had_play = sight.position, any(piece.live for piece in self.pieces)
         self.pieces, self.sight, self._awaited = [], sight, None
+        # An end with nothing in the house is as likely to be marks in the print.
+        as_played &= bool(self.sheet.play.shots) or any(seen.distance < 1 for seen in position.pieces)
         for seen in position.pieces:
             in_play = not out_of_play(seen.at, position, setup.rules) and corner_depth(seen.at, position) < 0
             self.pieces.append(Tracked(next(self._ids), seen, "played" if in_play and as_played else "spare"))

@@ -162,7 +162,7 @@ class Eye:
         elif self._trail:
             journey = journey.then(self._trail.journey(position.teams, self._survey.white))
         if self._trail and position.board is board:
-            self._trail.restart(small)
+            self._trail.restart(small, covered=bool(position.obstructions))
         else:
             self._trail = Trail(position.board, small)
         self.light_changed |= self._survey.relit

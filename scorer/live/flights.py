@@ -43,8 +43,11 @@ class Flights:
         start, hog = flight.points[0], self.sight.position.board.layout.hog
         if flight.from_hand and (hog.clearance(start) > self._radius if hog else math.hypot(*start) < 2):
             return False
+        return self.goes_down_sheet(flight)
+
+    def goes_down_sheet(self, flight: Flight) -> bool:
         along = [self.down_sheet(point) or 0.0 for point in flight.points]
-        if self.down_sheet(start) is None:
+        if self.down_sheet(flight.points[0]) is None:
             along = [-math.hypot(*point) for point in flight.points]
         first = min(along[:2])  # a speck of noise may have been linked to its start
         return first < 1 and max(along[1:]) - first > 1.5 * self._radius and along[-1] > first

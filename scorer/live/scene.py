@@ -98,8 +98,13 @@ class Scene:
         above = float(self.overhead.board.camera.position[2])
         return shape.radius * PX_PER_RADIUS * above / (above - shape.height / 2)
 
-    def read(self, view: Floats, known: Sequence[Point], shape: Shape | None, restless: Mask) -> Reading:
-        """Compare a view at rest with the last one and with the empty board, once they are in its light."""
+    def read(
+        self, view: Floats, known: Sequence[Point], shape: Shape | None, any_size: bool, restless: Mask
+    ) -> Reading:
+        """Compare a view at rest with the last one and with the empty board, once they are in its light.
+
+        `any_size`: the shape, if there is one, is a guess.
+        """
         seen = self.overhead.seen
         lifted, empty = _lifted(view), _lifted(self._empty)
         since_last = lifted - _lifted(self.last)
@@ -115,10 +120,10 @@ class Scene:
         sites = [self.spot_of(at, shape) for at in known] if shape else []
         kept = [index for index, site in enumerate(sites) if _share(changed, site, WITH_RIM) < MOST_CHANGED]
         still = [sites[index] for index in kept]
-        found = self._circles(lifted, change, differs, still, shape)
+        found = self._circles(lifted, change, differs, still, None if any_size else shape)
         found = [spot for spot in apart(found, still) if _share(restless, spot, DISC) < 0.1]
         radius_px = (
-            self._radius_px(shape) if shape else found[0].radius if found else USUAL_RADIUS * PX_PER_RADIUS
+            found[0].radius if found else self._radius_px(shape) if shape else USUAL_RADIUS * PX_PER_RADIUS
         )
 
         def cover_beside(spots: list[Spot]) -> Cover:
@@ -145,7 +150,9 @@ class Scene:
     ) -> list[Spot]:
         """Searches only around what differs from the empty board and is no piece at rest."""
         radius_px = self._radius_px(shape) if shape else SIZES[-1] * PX_PER_RADIUS
-        accounted = self.overhead.discs([(spot.x, spot.y) for spot in still], 1.4 * radius_px)
+        accounted = self.overhead.discs(
+            [(spot.x, spot.y) for spot in still], 1.4 * (still[0].radius if still else 0)
+        )
         new = cv2.erode(differs & (1 - accounted), np.ones((3, 3), np.uint8))
         if not new.any():
             return []

@@ -26,6 +26,7 @@ KNOCKED = 0.01  # house radii; a shift this large spoils whatever was seen of th
 LEAST_SHARPNESS = 0.7  # of the print's edges, as a share of what it was at the fit
 NEW_LIGHT = 0.15  # the change in any channel of the paper, as a logarithm, that calls for a new fit
 SAME_PRINT = 0.4  # how alike two views must be, turned to match, to show one board
+SAME_SIZE = 0.2  # as a logarithm; the search for a size steps by 0.12
 NEIGHBOURS = 2.6  # piece radii between centres, within which each is measured with the other in mind
 
 
@@ -46,9 +47,10 @@ class Survey:
         """Start from a picture at rest, which may have pieces in it."""
         self.setup = setup
         found = look(picture, setup, board=board)
-        self.pieces = [p for p in found.pieces if "doubtful" not in p.flags] if found else []
+        # With no empty board to compare, print can pass for a piece, so only the plainest are believed.
+        self.pieces = [piece for piece in found.pieces if not piece.flags] if found else []
         self._shape = found.shape if found and self.pieces else None
-        self._shape_from = len(self.pieces)  # how many pieces it was measured on
+        self._shape_from = 0  # how many pieces it was measured on, since one was seen to arrive
         self._hidden: set[int] = set()
         self.teams = Teams(setup.teams or (found.teams if found and self.pieces else ()))
         overhead = Overhead(board)
@@ -109,8 +111,10 @@ class Survey:
         if self.relit and not self._stale:
             view = self._refit(picture.bgr, find)
         known = [piece.at for piece in self.pieces]
-        shape = self._shape or self._given_shape()
-        reading = self._scene.read(view, known, shape, self._scene.overhead.draw_mask(restless))
+        shape = (self._shape_from and self._shape) or self._given_shape()
+        reading = self._scene.read(
+            view, known, shape or self._shape, shape is None, self._scene.overhead.draw_mask(restless)
+        )
         hidden = sorted({*reading.hidden, *(self._hidden & set(reading.kept))})
         kept = [self.pieces[index] for index in reading.kept if index not in hidden]
         in_view = self._measured(picture, kept, reading.proposals)
@@ -159,6 +163,8 @@ class Survey:
             if team and (team[1] or (proposal.whole and (in_play or self._shape is not None))):
                 seeds.append((team[0], proposal.at))
                 flags.append(() if team[1] else ("colour_unclear",))
+        if seeds and not self._shape_from:  # what was there before, and is of another size, is print
+            kept = kept if abs(math.log(proposals[0].radius / self.radius)) < SAME_SIZE else []
         # The shape is measured again each time there are twice as many pieces to measure it on.
         new_shape = bool(seeds) and len(kept) + len(seeds) >= 2 * self._shape_from
         reach = math.inf if new_shape else NEIGHBOURS * self.radius

@@ -193,10 +193,10 @@ class Trail:
         room_px = np.minimum(pixels, np.array(self._board.camera.lens.size_px) - pixels).min()
         return bool(room_px < 0.3 * self._board.camera.house_radius_px)
 
-    def restart(self, small: Image) -> None:
-        """The board is at rest in this frame. An arm that lies in it is not part of the scene."""
+    def restart(self, small: Image, *, covered: bool) -> None:
+        """The board is at rest in this frame. If it is `covered`, an arm that lies on it is not part of the scene."""
         arms = np.zeros_like(self._hands)
-        if self._hands.any():
+        if covered and self._hands.any():
             _, labels = cv2.connectedComponents(self._hands)
             at_side = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
             on_board = np.intersect1d(at_side, labels[(self._hands & self.watched) > 0])

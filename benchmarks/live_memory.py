@@ -1,0 +1,80 @@
+"""Memory over an hour of play: python -m benchmarks.live_memory [--minutes 60]
+
+The demo's film is looped, as fast as it decodes, through the camera loop, a stored game and a served page
+that asks for the state and the camera's picture. The minutes are the film's. Linux only.
+"""
+
+import argparse
+import itertools
+import os
+import resource
+import tempfile
+import time
+from http.client import HTTPConnection
+from pathlib import Path
+
+from shotrock.threads import calm_thread_pools
+
+calm_thread_pools()
+
+from firmware.frames import Frame  # noqa: E402
+from firmware.loop import CameraLoop  # noqa: E402
+from firmware.video import VideoFile  # noqa: E402
+from scorer.rules.terms import MOST_ENDS, Team, Terms  # noqa: E402
+from scorer.table import Table  # noqa: E402
+from shotrock.show import FILM, demo_setup  # noqa: E402
+from web import Access, create_app, live  # noqa: E402
+from web.server import Server, listen  # noqa: E402
+
+MOST_MB = 400
+MOST_GROWTH_MB = 15  # from the second tenth of the run to the last; the allocator alone wanders by a few
+
+
+class _Unpaced(VideoFile):
+    """Every frame, with no waiting."""
+
+    def newest(self) -> Frame:
+        while (frame := next(self.frames(), None)) is None:
+            self.open()
+        return frame
+
+
+def _resident_mb() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def _watch(port: int) -> None:
+    for path in ("/api/v1/state", "/api/v1/camera/preview.jpg"):
+        connection = HTTPConnection("127.0.0.1", port, timeout=60)
+        connection.request("GET", path)
+        connection.getresponse().read()
+        connection.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.live_memory", description=__doc__)
+    parser.add_argument("--minutes", type=float, default=60)
+    seconds, setup = 60 * parser.parse_args().minutes, demo_setup()
+    tenths: list[list[float]] = [[] for _ in range(10)]
+    with tempfile.TemporaryDirectory() as folder, Table(Path(folder), setup) as table:
+        game = table.start(Terms("coin", MOST_ENDS, setup.pieces, (Team("red"), Team("blue")), "red"))
+        film = _Unpaced(FILM)
+        loop = CameraLoop(lambda: film, table)
+        app = create_app(table, access=Access(), camera=loop, plugins=[live.plugin(loop.follower)])
+        with Server(app, listen("127.0.0.1", 0)) as server, loop:
+            while (at_s := frame.at_s if (frame := loop.latest()) else 0.0) < seconds:
+                _watch(server.port)
+                tenths[int(10 * at_s / seconds)].append(_resident_mb())
+                time.sleep(0.5)
+        game = table.game(game.id)
+    means = [sum(tenth) / len(tenth) for tenth in tenths if tenth]
+    peak_mb = max(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6, *itertools.chain(*tenths))
+    shots = sum(len(end.play.shots) for end in game.ends)
+    print(f"{seconds / 60:g} minutes of play: {len(game.ends)} ends, {shots} shots")
+    print("resident MB, by tenths of the run:", *(f"{mean:.0f}" for mean in means))
+    print(f"peak {peak_mb:.0f} MB; growth after the first tenth {means[-1] - means[1]:+.1f} MB")
+    raise SystemExit(0 if peak_mb < MOST_MB and means[-1] - means[1] < MOST_GROWTH_MB else 1)
+
+
+if __name__ == "__main__":
+    main()

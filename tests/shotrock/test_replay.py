@@ -1,0 +1,77 @@
+"""`shotrock replay`."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from shotrock.cli import app
+from tests.scorer.live.tabletop import FPS, RAIL, SIZES, Tabletop
+
+
+def replay(*arguments):
+    return CliRunner().invoke(app, ["replay", *map(str, arguments)])
+
+
+def write(path, frames, size):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), FPS, size)
+    for frame in frames:
+        writer.write(frame)
+    writer.release()
+    return path
+
+
+class Filmed(Tabletop):
+    def frame(self):
+        self.__dict__.setdefault("film", []).append(self.picture())
+        self.frames += 1
+
+
+@pytest.fixture(scope="module")
+def film(tmp_path_factory):
+    """Two ends of one stone a side. The film stops before the second is cleared."""
+    play = Filmed("table")
+    play.shoot("yellow", (20, 0))
+    play.shoot("red", (RAIL, 40))
+    play.clear()
+    play.shoot("yellow", (0, 60))
+    play.shoot("red", (-20, -10))
+    play.table.close()
+    return write(tmp_path_factory.mktemp("films") / "game.avi", play.film, SIZES["table"])
+
+
+def test_a_film_is_scored_with_no_sizes_and_no_teams_given(film):
+    result = replay(film, "--game", "table", "--pieces", 1, "--json")
+    assert (result.exit_code, result.output.count("\n")) == (0, 1)
+    game = json.loads(result.output)
+    assert game["ends"] == [
+        {"first": "yellow", "team": "yellow", "points": 1, "shots": 2},
+        {"first": "yellow", "team": "red", "points": 1, "shots": 2},
+    ]
+    assert game["totals"] == {"red": 1, "yellow": 1}
+    assert game["calls"] == [{"end": 1, "shot": 2, "kind": "back_line"}]
+    # The first stone stops at 1.5 s.
+    assert game["shots"][0] == {"end": 1, "shot": 1, "team": "yellow", "at_s": pytest.approx(2.1, abs=0.2)}
+
+
+def test_without_json_the_game_is_told_in_words_and_stops_at_its_last_end(film):
+    result = replay(film, "--game", "table", "--teams", "red,yellow", "--pieces", 1, "--ends", 1)
+    assert result.output.splitlines() == [
+        "End 1: yellow scores 1 (yellow first, 2 shots).",
+        "  Shot 2: The red stone reached the back line, so it is out of play.",
+        "Total: red 0, yellow 1.",
+    ]
+
+
+def test_a_film_that_cannot_be_scored_gets_one_sentence(tmp_path):
+    blank = write(tmp_path / "blank.avi", [np.full((120, 160, 3), 128, np.uint8)] * 12, (160, 120))
+    for arguments, status, words in [
+        ([blank], 1, "No curling house"),
+        ([tmp_path / "missing.mp4"], 1, "no file"),
+        ([tmp_path], 1, "is a folder"),
+        ([blank, "--free-guard-zone"], 2, "--game table"),
+    ]:
+        result = replay(*arguments)
+        assert (result.exit_code, words in result.output, result.output.count("\n")) == (status, True, 1)

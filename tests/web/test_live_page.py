@@ -1,0 +1,129 @@
+"""The live panel, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from firmware.loop import CameraLoop
+from scorer.table import Table
+from shotrock.show import Show, demo_setup
+from tests.firmware.test_loop import Camera
+from tests.scorer.live.tabletop import RAIL, Tabletop
+from web import create_app, live
+
+FILM_MS = 240_000  # the demo's film, on a machine that is busy with other tests
+
+
+@pytest.fixture
+def watch(serve, open_page, access):
+    """Opens the scoreboard of a table with a follower."""
+
+    def watch(table, follower, camera=None, size="tablet"):
+        app = create_app(table, access=access, camera=camera, plugins=[live.plugin(follower)])
+        return open_page(serve(app), size=size)
+
+    return watch
+
+
+@pytest.fixture
+def play():
+    play = Tabletop("table", pieces=4, free_guard_zone=True)
+    yield play
+    play.table.close()
+
+
+def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, serious_faults):
+    with Table(None, demo_setup()) as table:
+        show = Show(table, speed=8, once=True)
+        page = watch(table, show.loop.follower, show.loop)
+        with show.loop:
+            expect(page.locator("#line .points.scored").first).to_have_text("2", timeout=FILM_MS)
+            first = table.snapshot.game.ends[0]
+            assert (first.team, first.state, first.by, len(first.play.shots)) == (
+                "blue",
+                "final",
+                "camera",
+                8,
+            )
+            question = page.locator(".notice", has_text="End 2 needs a look")
+            expect(question).to_contain_text("too close to call", timeout=FILM_MS)
+        page.wait_for_function("() => document.querySelector('.notice .kept').naturalWidth > 1000")
+        assert table.snapshot.game.winner is None
+        assert serious_faults(page) == []
+        question.get_by_role("button", name="Look and change").click()
+        page.get_by_role("dialog").get_by_role("button", name="Blue scores 1").click()
+        expect(page.locator(".notice.result")).to_have_text("Blue wins, 3 to 0.")
+
+
+def test_the_panel_shows_who_lies_shot_and_takes_corrections(play, watch, serious_faults):
+    page = watch(play.table, play.follower, size="phone")
+    play.shoot("red", (20, 0))
+    play.shoot("yellow", (0, 60))
+    expect(page.locator("#live-call")).to_have_text("Red lies 1")
+    expect(page.locator("#live-note")).to_contain_text("Red to play · 6 stones left")
+    expect(page.locator("#live-sign")).to_have_text("Ready")
+    assert serious_faults(page) == []
+    assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+    page.get_by_role("button", name="Red stone, counting").click()
+    page.get_by_role("button", name="It is yellow").click()
+    expect(page.locator("#live-call")).to_have_text("Yellow lies 2")
+    page.locator("#live").get_by_role("button", name="Add").click()
+    page.get_by_role("dialog").get_by_role("button", name="Red stone").click()
+    page.locator("#live .cross").click(force=True)  # its middle is the button
+    expect(page.locator("#live-call")).to_have_text("Red lies 1")
+    assert play.live["pieces"][-1]["distance_mm"] < 3
+
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#live-sign")).to_have_text("Paused")
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#live-sign")).to_have_text("Ready")
+
+
+def test_the_guide_turns_green_and_one_tap_dismisses_the_call(play, watch):
+    page = watch(play.table, play.follower)
+    guard = play.shoot("red", (180, 0))
+    played = play.shoot("yellow", (200, 0), hits=(guard, (RAIL, 0)))
+    expect(page.locator("#live .target:not(.reached)")).to_have_count(1)
+    play.move(played, (290, 80))
+    play.move(guard, (180, 0))
+    expect(page.locator("#live .target.reached")).to_have_count(1)
+    page.locator(".notice", has_text="Put the red guard back").get_by_role("button", name="Dismiss").click()
+    expect(page.locator(".notice", has_text="guard")).to_have_count(0)
+    play.wait(0.1)
+    expect(page.locator("#live .target")).to_have_count(0)
+
+
+def test_the_page_asks_before_a_webcam_is_opened_and_then_shows_its_picture(play, watch):
+    camera = Camera(play, needs_consent=True)
+    with CameraLoop(lambda: camera, play.table) as loop:
+        page = watch(play.table, loop.follower, loop)
+        question = page.locator("#live-consent")
+        expect(question).to_contain_text("May shotrock use Test camera")
+        assert camera.opened == 0
+        question.get_by_role("button", name="Use the camera").click()
+        page.locator("#live-picture").click()
+        page.wait_for_function("() => document.querySelector('.live-picture')?.naturalWidth === 660")
+        expect(question).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"action": "remove", "piece": 99}, 409),
+        ({"action": "remove"}, 400),
+        ({"action": "juggle", "piece": 1}, 400),
+        ({"action": "add", "colour": "green", "at": [0, 0]}, 400),
+        ({"action": "add", "colour": "red", "at": [1e308, 1e308]}, 400),
+        ({"action": "closer", "piece": 1, "than": 1}, 400),
+    ],
+)
+def test_a_correction_that_makes_no_sense_gets_a_sentence(play, access, body, status):
+    client = create_app(play.table, access=access, plugins=[live.plugin(play.follower)]).test_client()
+    answer = client.post("/api/v1/live/corrections", json=body)
+    assert (answer.status_code, answer.json["error"][-1]) == (status, ".")
+
+
+def test_a_screen_that_has_not_joined_cannot_pause(play, access):
+    client = create_app(play.table, access=access, plugins=[live.plugin(play.follower)]).test_client()
+    elsewhere = {"REMOTE_ADDR": "192.0.2.7"}
+    assert client.post("/api/v1/live/pause", json={"paused": True}, environ_base=elsewhere).status_code == 401
