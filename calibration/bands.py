@@ -1,6 +1,6 @@
 """Reads the coloured bands of a family of circles, and decides whether they are a house."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import cv2

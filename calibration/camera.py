@@ -50,7 +50,8 @@ class Lens:
         x = (pixels[..., 0] - self.principal_px[0]) / self.focal_px
         y = (pixels[..., 1] - self.principal_px[1]) / self.focal_px
         bent_r2 = x * x + y * y
-        scale, r2 = 1.0, bent_r2
+        scale: Floats | float = 1.0
+        r2 = bent_r2
         for _ in range(UNDISTORT_STEPS if abs(self.k1) + abs(self.k2) > MILD_BEND else 2):
             slope = np.maximum(1 + r2 * (3 * self.k1 + 5 * self.k2 * r2), 0.2)
             scale = scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope

@@ -30,8 +30,9 @@ class Family:
     def flat_from_image(self) -> Floats:
         """The (3, 3) homography to a plane in which the circles are round and about their size in pixels."""
         u, v, a, b, p, q = self.values
-        squashed: Floats = np.array([[1 + a, b, 0], [b, 1 - a, 0], [p, q, 1]])
-        return squashed @ np.array([[1, 0, -u], [0, 1, -v], [0, 0, 1]])
+        matrix: Floats = np.array([[1 + a, b, 0], [b, 1 - a, 0], [p, q, 1]])
+        matrix[:, 2] -= matrix[:, :2] @ (u, v)
+        return matrix
 
     def to_image(self, flat: Floats) -> Floats:
         back = np.linalg.inv(self.flat_from_image())

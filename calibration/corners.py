@@ -9,7 +9,7 @@ from calibration.arrays import Floats, Image
 from calibration.edges import measure_step, seek, step_weights
 from calibration.layout import Area, Line
 from calibration.sampling import LINEAR, directions, in_picture, length, median, sample
-from calibration.scan import View
+from calibration.view import View
 
 RAYS = 20
 SMALLEST = 0.2  # house radii; a smaller area could not hold a coin

@@ -17,12 +17,12 @@ from calibration.flatness import judge_flatness
 from calibration.optics import BEND, BEND2, Optics
 from calibration.rings import Guess, RingFit, fit_rings
 from calibration.sampling import Reduced, directions, in_picture, median, reduce, sample, zoom
-from calibration.scan import View
 from calibration.search import search
 from calibration.solve import Solution
 from calibration.survey import lay_out, round_edge, survey
 from calibration.taps import BY_ARCS, BY_TAPS, tapped_family, unfitted
 from calibration.trace import Trace
+from calibration.view import View
 
 SEARCH_PX = (600, 1300)  # long sides at which to search; the second finds a house far away
 FAR_HOUSE_PX = 55  # radius in a reduced picture, below which a closer look shows more
@@ -167,11 +167,7 @@ def _fit(
     values = _values(optics, small, rings.family, outer)
     reach_px = small.scale * (2 + 0.008 * outer)
     fit = fit_rings(bgr, Guess(optics, values, rings.radii / outer, rings.colours / small.gain, reach_px))
-    if (
-        fit is None
-        or fit.seen_share < LEAST_SEEN
-        or np.diff([mark.size for mark in fit.solution.marks]).min(initial=1) < 0.01
-    ):
+    if fit is None or fit.seen_share < LEAST_SEEN:
         return None
     trace.done("ring edges", partial(drawing.draw_points, bgr, fit.solution))
     solution, blur_px = fit.solution.rescaled(fit.profile.outside), fit.profile.blur_px

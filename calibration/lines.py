@@ -8,13 +8,18 @@ import numpy as np
 from calibration.arrays import Floats, Image, Point
 from calibration.camera import Camera
 from calibration.edges import crossing, measure_step, measure_stroke, seek, step_weights
+from calibration.roles import Found, Role
 from calibration.sampling import LINEAR, LUMINANCE, directions, in_picture, length, median, sample
 from calibration.solve import Mark
+from calibration.view import View
 
 POINTS_PER_RADIUS = 36
 LEAST_POINTS = 12
+# Of the points in the picture, the share that must show the line; more where it was not sighted by itself.
+LEAST_SHARE, LEAST_SHARE_DOTTED, LEAST_SHARE_MIRRORED = 0.34, 0.25, 0.6
 MARGIN = 0.07  # house radii between a side line and the sheet's edge, within which the two may merge
 THIN_BLURS = 7.0  # a stroke narrower than this many blurs is located by its middle
+_ONSET = slice(8, 24)  # the part of a profile in which the mark reaches its full colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,118 +32,152 @@ class Track:
     doubt: float  # standard deviation of the inset
 
 
-def follow(
-    bgr: Image,
-    camera: Camera,
-    angle: float,
-    offset: float,
-    span: tuple[float, float],
-    change: Floats,
-    *,
-    reach_px: float,
-    blur_px: float,
-    first_mark: bool,
-    least_share: float,
-) -> Track | None:
-    """Measure the edge at which the colour changes by `change`, over `span` along the line.
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Points on a smooth curve that runs along an edge."""
 
-    With `first_mark`, a thin line just before that edge is the one that counts.
-    """
-    normal, along = directions(np.array([angle, angle + np.pi / 2]))
+    pixels: Floats
+    normals: Floats  # unit vectors, away from the house
+    across: Floats  # the same, scaled to one length on the board: a pixel at the middle point
+    unit_px: float  # to a house radius, across the line at the middle point
+
+    def profile(self, bgr: Image, offsets_px: Floats) -> Floats:
+        """The usual linear colour at each offset."""
+        skip = 1 + len(self.pixels) // 40
+        grid = self.pixels[::skip, None] + offsets_px[:, None] * self.across[::skip, None]
+        return median(cv2.LUT(sample(bgr, grid), LINEAR))
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A track, in pixels."""
+
+    pixels: Floats
+    inset_px: float
+    width_px: float
+    doubt_px: float
+    start_px: float  # from the trail to the nearer edge
+
+
+def follow(bgr: Image, view: View, line: Found, span: Point, blur_px: float) -> Track | None:
+    """Measure a line over `span` along it; None if it is not really there."""
+    camera, sighting = view.camera, line.sighting
+    reach_px = 2 * view.small.scale + 0.012 * camera.house_radius_px
+    trail = _trail(bgr, camera, line, span, reach_px, blur_px)
+    reading = _read(bgr, trail, blur_px) if trail else None
+    if trail is None or reading is None:
+        return None
+    offset = float(median(camera.to_board(reading.pixels) @ directions(np.array(sighting.angle))))
+    inset_px, width_px, doubt_px = reading.inset_px, reading.width_px, reading.doubt_px
+    if line.role is Role.SIDE:  # the trail may be the sheet's edge, just past a fainter side line
+        late_px = (offset - sighting.offset) * trail.unit_px - inset_px
+        if earlier := _earlier_line(bgr, trail, blur_px):
+            inset_px, width_px, doubt_px = inset_px + reading.start_px - earlier[0], earlier[1], 0.6 * blur_px
+        elif late_px > 0.6 * reach_px:
+            inset_px, doubt_px = inset_px + late_px, late_px / 2
+    inset, width, doubt = (value / trail.unit_px for value in (inset_px, width_px, doubt_px))
+    return Track(Mark(reading.pixels, offset, sighting.angle), inset, width, doubt)
+
+
+def _trail(
+    bgr: Image, camera: Camera, line: Found, span: Point, reach_px: float, blur_px: float
+) -> Trail | None:
+    sighting = line.sighting
+    normal, along = directions(np.array([sighting.angle, sighting.angle + np.pi / 2]))
     spans = np.linspace(*span, int((span[1] - span[0]) * POINTS_PER_RADIUS))
-    points = offset * normal + spans[:, None] * along
+    points = sighting.offset * normal + spans[:, None] * along
     pixels, ahead, outward = camera.to_image([points, points + 1e-3 * along, points + 1e-3 * normal])
-    kept = in_picture(bgr.shape, pixels, 3) & (length(points) > 1 + 6 * blur_px / camera.house_radius_px)
-    kept &= camera.maps(points)
+    clear_of_house = length(points) > 1 + 6 * blur_px / camera.house_radius_px
+    kept = in_picture(bgr.shape, pixels, 3) & clear_of_house & camera.maps(points)
     if kept.sum() < LEAST_POINTS:
         return None
-    normals = (ahead - pixels)[:, ::-1] * (-1, 1)
-    normals /= length(normals)[:, None]
+    pixels, ahead, outward, spans = pixels[kept], ahead[kept], outward[kept], spans[kept]
+    normals = (ahead - pixels)[:, ::-1] * (-1, 1) / length(ahead - pixels)[:, None]
     px_per_unit = ((outward - pixels) * normals).sum(axis=1) * 1e3
     normals *= np.sign(px_per_unit)[:, None]
-    pixels, normals, spans, px_per_unit = pixels[kept], normals[kept], spans[kept], np.abs(px_per_unit[kept])
-    unit_px = float(median(px_per_unit))
+    unit_px = float(median(np.abs(px_per_unit)))
 
-    changes = np.broadcast_to(change, (len(pixels), 3))
-    stride_px = max(1.0, blur_px * 0.8)
+    changes, stride_px = np.broadcast_to(sighting.change, (len(pixels), 3)), _stride_px(blur_px)
     shifts = ((seek(bgr, pixels, normals, changes, reach_px, stride_px) - pixels) * normals).sum(axis=1)
     curve = _smooth_curve(spans, shifts, stride_px)
-    pixels = pixels + curve[:, None] * normals
     near = np.abs(shifts - curve) < 1.5 * stride_px
-    if near.sum() < max(LEAST_POINTS, least_share * len(near)):
+    pixels = pixels + curve[:, None] * normals
+    # In the weave of a cloth some curve can always be found, but the colour does not change along it.
+    sides = sample(bgr, pixels[:, None] + np.array([[-3.0], [0.8]]) * stride_px * normals[:, None]).astype(
+        float
+    )
+    changing = np.mean(
+        (sides[:, 1] - sides[:, 0]) @ sighting.change > 0.15 * sighting.change @ sighting.change
+    )
+    least = LEAST_SHARE_MIRRORED if line.mirrored else LEAST_SHARE_DOTTED if sighting.dotted else LEAST_SHARE
+    if near.sum() < LEAST_POINTS or min(near.mean(), changing) < least:
         return None
-    pixels, normals = pixels[near], normals[near]
-    across = normals * (px_per_unit[near] / unit_px)[:, None]
-
-    offsets = np.arange(-6 * stride_px, 6 * stride_px + min(0.1 * unit_px, 60), stride_px / 2)
-    colours = _profile(bgr, pixels, across, offsets)
-    ground = colours[:4].mean(axis=0)
-    top = 8 + int(np.argmax(length(colours[8:24] - ground)))
-    weights = step_weights(colours[top] - ground)
-    levels = (colours - ground) @ weights
-    top = 8 + int(np.argmax(levels[8:24]))
-    if levels[top] <= 0:
-        return None
-    start_px = crossing(offsets[: top + 1], levels[: top + 1], levels[top] / 2)
-    ends = np.flatnonzero(levels[top:] < levels[top] / 2)
-    width_px = 0.0
-    if len(ends):
-        end = top + int(ends[0]) + 1
-        width_px = crossing(offsets[top:end], -levels[top:end], -levels[top] / 2) - start_px
-    shade = -float(ground @ weights)
-    back = len(ends) and abs(levels[min(top + int(ends[0]) + 8, len(levels) - 1)]) < 0.25 * levels[top]
-    if back and width_px < THIN_BLURS * blur_px and shade > 0:
-        middles = pixels + (start_px + width_px / 2) * normals
-        crossed = measure_stroke(bgr, middles, normals, int(np.ceil(0.7 * width_px + 2 * blur_px)))
-        # Blur widens a thin stroke; it is at least as wide as black ink that took away the same light.
-        black_px = width_px * float(levels[top]) / shade
-        width_px = max(black_px, np.sqrt(max(width_px**2 - (2.35 * blur_px) ** 2, 0)))
-        inset_px, doubt_px = width_px / 2, 0.15 + 0.25 * (width_px - black_px)
-    else:
-        half_px = int(np.clip(width_px - 4 if width_px else 99, 2, np.ceil(3 * blur_px)))
-        starts = pixels + start_px * normals
-        crossed = measure_step(bgr, starts, normals, np.broadcast_to(weights, (len(pixels), 3)), half_px)
-        if crossed.found.mean() < 0.5:  # too faint for single pixels: the curve is all there is
-            return Track(_mark(camera, starts[::2], angle), 0, 0, blur_px / unit_px)
-        inset_px = float(median(((crossed.pixels - starts) * normals).sum(axis=1)[crossed.found]))
-        doubt_px = 0.25 + 0.5 * abs(inset_px)
-    if crossed.found.sum() < LEAST_POINTS:
-        return None
-    mark = _mark(camera, crossed.pixels[crossed.found], angle)
-    if first_mark and (earlier := _earlier_line(bgr, pixels, across, unit_px, blur_px)):
-        inset_px, width_px, doubt_px = inset_px + start_px - earlier[0], earlier[1], 0.6 * blur_px
-    elif first_mark and (late_px := (mark.size - offset) * unit_px - inset_px) > 0.6 * reach_px:
-        inset_px, doubt_px = inset_px + late_px, late_px / 3  # too blurred to part from the edge behind it
-    return Track(mark, inset_px / unit_px, width_px / unit_px, doubt_px / unit_px)
-
-
-def _profile(bgr: Image, pixels: Floats, across: Floats, offsets: Floats) -> Floats:
-    """The usual linear colour at each offset from a line."""
-    skip = 1 + len(pixels) // 40
-    return median(
-        cv2.LUT(sample(bgr, pixels[::skip, None] + offsets[:, None] * across[::skip, None]), LINEAR)
+    return Trail(
+        pixels[near], normals[near], (normals * np.abs(px_per_unit)[:, None] / unit_px)[near], unit_px
     )
 
 
-def _earlier_line(bgr: Image, pixels: Floats, across: Floats, unit_px: float, blur_px: float) -> Point | None:
+def _stride_px(blur_px: float) -> float:
+    return max(1.0, 0.8 * blur_px)
+
+
+def _read(bgr: Image, trail: Trail, blur_px: float) -> Reading | None:
+    """Locate a thin stroke by its middle, and anything else by its nearer step."""
+    stride_px, pixels, normals = _stride_px(blur_px), trail.pixels, trail.normals
+    offsets = np.arange(-6 * stride_px, 6 * stride_px + min(0.1 * trail.unit_px, 60), stride_px / 2)
+    colours = trail.profile(bgr, offsets)
+    ground = colours[:4].mean(axis=0)
+    weights = step_weights(colours[_ONSET.start + np.argmax(length(colours[_ONSET] - ground))] - ground)
+    levels = (colours - ground) @ weights
+    top = _ONSET.start + int(np.argmax(levels[_ONSET]))
+    half, shade = float(levels[top]) / 2, -float(ground @ weights)
+    if half <= 0:
+        return None
+    start_px, width_px = crossing(offsets[: top + 1], levels[: top + 1], half), 0.0
+    if (levels[top:] < half).any():
+        end = top + int(np.argmax(levels[top:] < half)) + 1
+        width_px = crossing(offsets[top:end], -levels[top:end], -half) - start_px
+        bare_beyond = abs(levels[min(end + 7, len(levels) - 1)]) < half / 2
+        if bare_beyond and width_px < THIN_BLURS * blur_px and shade > 0:
+            middles = pixels + (start_px + width_px / 2) * normals
+            stroke = measure_stroke(bgr, middles, normals, int(np.ceil(0.7 * width_px + 2 * blur_px)))
+            if stroke.found.sum() >= max(LEAST_POINTS, len(middles) / 2):
+                least_px, width_px = _true_width(width_px, 2 * half / shade, blur_px)
+                doubt_px = 0.15 + 0.25 * (width_px - least_px)
+                middle_px = float(median(((stroke.pixels - pixels) * normals).sum(axis=1)[stroke.found]))
+                return Reading(
+                    stroke.pixels[stroke.found], width_px / 2, width_px, doubt_px, middle_px - width_px / 2
+                )
+
+    starts = pixels + start_px * normals
+    half_px = int(np.clip(width_px - 4 if width_px else 99, 2, np.ceil(3 * blur_px)))
+    step = measure_step(bgr, starts, normals, np.broadcast_to(weights, (len(pixels), 3)), half_px)
+    if step.found.sum() < max(LEAST_POINTS, len(starts) / 2):  # too faint for single pixels
+        return Reading(starts[::2], 0, width_px, blur_px, start_px)
+    inset_px = float(median(((step.pixels - starts) * normals).sum(axis=1)[step.found]))
+    return Reading(step.pixels[step.found], inset_px, width_px, 0.25 + 0.5 * abs(inset_px), start_px)
+
+
+def _true_width(seen_px: float, darkness: float, blur_px: float) -> Point:
+    """Blur widens a stroke. The least that it can be, were it black, and the likeliest width."""
+    least_px = seen_px * darkness
+    return least_px, max(least_px, float(np.sqrt(max(seen_px**2 - (2.35 * blur_px) ** 2, 0))))
+
+
+def _earlier_line(bgr: Image, trail: Trail, blur_px: float) -> Point | None:
     """The start and width, in pixels, of a line so near a sheet's edge that the search saw them as one."""
-    offsets = np.arange(-MARGIN * unit_px - 4 * blur_px, 0, blur_px / 2)
-    levels = _profile(bgr, pixels, across, offsets) @ LUMINANCE
+    offsets = np.arange(-MARGIN * trail.unit_px - 4 * blur_px, 0, blur_px / 2)
+    levels = trail.profile(bgr, offsets) @ LUMINANCE
     ink = 1 - levels / max(float(levels[:3].mean()), 1e-4)
     paler_after = ink - np.minimum.accumulate(ink[::-1])[::-1]
     top = int(paler_after.argmax())
     if ink[top] < 0.08 or paler_after[top] < 0.02 or top < 3:
         return None
-    start_px = crossing(offsets[: top + 1], ink[: top + 1], ink[top] / 2)
-    half_px = float(offsets[top]) - start_px
-    width_px = max(
-        2 * half_px * float(ink[top]), float(np.sqrt(max(4 * half_px**2 - (2.35 * blur_px) ** 2, 0)))
-    )
+    seen_px = 2 * (float(offsets[top]) - crossing(offsets[: top + 1], ink[: top + 1], ink[top] / 2))
+    if seen_px > MARGIN * trail.unit_px / 2 + 3 * blur_px:  # a shadow
+        return None
+    width_px = _true_width(seen_px, float(ink[top]), blur_px)[1]
     return float(offsets[top]) - width_px / 2, width_px
-
-
-def _mark(camera: Camera, pixels: Floats, angle: float) -> Mark:
-    return Mark(pixels, float(median(camera.to_board(pixels) @ directions(np.array(angle)))), angle)
 
 
 def _smooth_curve(spans: Floats, shifts: Floats, noise_px: float) -> Floats:

@@ -64,7 +64,7 @@ class Optics:
 
     @property
     def middle_px(self) -> Floats:
-        return (np.array(self.size_px) - 1) / 2
+        return np.array([(self.size_px[0] - 1) / 2, (self.size_px[1] - 1) / 2])
 
     @property
     def pixels_from_units(self) -> Floats:

@@ -8,13 +8,14 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.bands import SAME_COLOUR, contrast
 from calibration.camera import Camera
-from calibration.edges import crossing, like, measure_step, measure_stroke, seek, step_weights
+from calibration.edges import Crossings, crossing, like, measure_step, measure_stroke, seek, step_weights
 from calibration.optics import Optics
 from calibration.sampling import LINEAR, directions, in_picture, length, median, sample
 from calibration.solve import Mark, Solution, solve
 
 ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get fewer
 LEAST_POINTS = 8
+STEEPEST_DEG = 75
 LARGEST_PIECE = 0.22  # house radii
 DARKEST_INK = 0.02  # of the paper's luminance
 
@@ -61,8 +62,11 @@ def fit_rings(bgr: Image, guess: Guess) -> RingFit | None:
     if not _enough(marks):
         return None
     rough = solve(guess.optics, guess.values, _usable(marks), 5)
+    if not _sound(rough):
+        return None
     radii = guess.radii.copy()
     radii[[len(mark.pixels) >= LEAST_POINTS for mark in marks]] = [mark.size for mark in rough.marks]
+    radii.sort()
     guess = replace(guess, values=rough.values, radii=radii)
     if len(radii) > 2 and _is_stray(marks[0], rough, guess):
         return fit_rings(bgr, replace(guess, radii=radii[1:], colours=guess.colours[1:]))
@@ -79,6 +83,8 @@ def fit_rings(bgr: Image, guess: Guess) -> RingFit | None:
         return None
     kept = np.array([len(mark.pixels) >= LEAST_POINTS for mark in marks])
     fine = solve(guess.optics, rough.values, _usable(marks), 5)
+    if not _sound(fine):
+        return None
     profile = _profile(bgr, fine.camera, fine) or profile
     return RingFit(fine, _band_colours(bgr, fine), profile, tried[kept])
 
@@ -103,6 +109,12 @@ def _band_colours(bgr: Image, solution: Solution) -> Floats:
         points = camera.to_board(pixels[:: 1 + len(pixels) // 60]) * (1 + depth / radii[number])
         colours.append(median(sample(bgr, camera.to_image(points)[None])[0].astype(float)))
     return np.array(colours)
+
+
+def _sound(solution: Solution) -> bool:
+    """Whether the rings are still apart and in order, and the camera is above the board."""
+    radii = [0.0] + [mark.size for mark in solution.marks]
+    return bool(np.diff(radii).min() > 0.01 and solution.camera.tilt_deg < STEEPEST_DEG)
 
 
 def _usable(marks: list[Mark]) -> list[Mark]:
@@ -144,10 +156,10 @@ def _measure(
     for number, radius in enumerate(guess.radii):
         own = np.flatnonzero(ring == number)
         mine = own[crossed.found[own]]
-        if len(mine) < 0.6 * len(own):  # the outline of a pale ring outweighs its step
-            outline = measure_stroke(bgr, pixels[own], normals[own], half_px)
-            if outline.found.sum() > 1.5 * len(mine) + LEAST_POINTS:
-                crossed.pixels[own], mine = outline.pixels, own[outline.found]
+        if len(mine) < 0.7 * len(own):
+            other = _past_outline(bgr, pixels[own], normals[own], expected[number : number + 2], half_px)
+            if other.found.sum() > 1.2 * len(mine) + LEAST_POINTS:
+                crossed.pixels[own], mine = other.pixels, own[other.found]
         if len(mine):
             before, after = crossed.before[mine], crossed.after[mine]
             inside, outside = median(before), median(after)
@@ -158,6 +170,16 @@ def _measure(
             mine = mine[alike & (rise[mine] > 0.3 * (outside - inside) @ weights[number])]
         marks.append(Mark(crossed.pixels[mine], float(radius), fixed=number == len(counts) - 1))
     return marks, np.bincount(ring, minlength=len(counts))
+
+
+def _past_outline(bgr: Image, pixels: Floats, normals: Floats, colours: Floats, half_px: int) -> Crossings:
+    """Where a dark outline outweighs a pale ring's step: use the best channel, or else the outline."""
+    changes = (colours[1] - colours[0]) / (colours.max(axis=0) + 0.05)
+    channel = int(np.abs(changes).argmax())
+    if abs(changes[channel]) < 0.6:
+        return measure_stroke(bgr, pixels, normals, half_px)
+    weights = np.eye(3)[np.full(len(pixels), channel)] * np.sign(changes[channel])
+    return measure_step(bgr, pixels, normals, weights, half_px + 1)
 
 
 def _profile(bgr: Image, camera: Camera, solution: Solution) -> Profile | None:
@@ -176,7 +198,7 @@ def _profile(bgr: Image, camera: Camera, solution: Solution) -> Profile | None:
     colours = cv2.LUT(sample(bgr, grid, cv2.INTER_NEAREST), LINEAR)
     levels = colours @ step_weights(median(colours[:, -1]) - median(colours[:, 0]))
     low, high = levels[:, :2].mean(axis=1, keepdims=True), levels[:, -2:].mean(axis=1, keepdims=True)
-    clear = ((high - low) > 0.6 * median(high - low))[:, 0]
+    clear = ((high - low) > max(0.6 * float(median(high - low)[0]), 1e-3))[:, 0]
     if not clear.any():
         return None
     levels = np.clip((levels - low)[clear] / (high - low)[clear], -3, 2).ravel()

@@ -3,11 +3,13 @@
 Sides are numbered round the house, so `number - 2` is the opposite one.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from calibration.scan import CLEAR_STEP, Side, Sighting
+from calibration.scan import Side
+from calibration.sighting import CLEAR_STEP, Sighting
 
 SAME_OFFSET = 0.04  # share by which two lines may differ and be a symmetric pair
 TANGENT = 1.07  # house radii; nearer than this only a back line runs
@@ -27,10 +29,33 @@ class Role(Enum):
 class Found:
     role: Role
     sighting: Sighting
+    mirrored: bool = False  # not sighted, but to be looked for opposite one that was
 
 
 def _same(first: Sighting, second: Sighting) -> bool:
     return abs(first.offset - second.offset) < SAME_OFFSET * first.offset
+
+
+def _twinned(mark: Sighting, side: Side, others: Sequence[Sighting]) -> bool:
+    """Whether a faint mark has a twin on another side."""
+    return not _outdone(mark, side) and any(_same(mark, other) for other in others)
+
+
+def _outdone(mark: Sighting, side: Side) -> bool:
+    """Whether a much plainer mark soon follows, so that this one is likely a shadow, glare or a crease."""
+    following = (later for later in side.sightings if 0 < later.offset - mark.offset < 0.4)
+    return any(later.strength > 4 * mark.strength for later in following)
+
+
+def with_mirrors(found: Sequence[Found]) -> list[Found]:
+    """Boards are symmetric, so a side in shadow or on a pale check is worth a closer look."""
+    mirrors = [
+        Found(line.role, replace(line.sighting, angle=line.sighting.angle + math.pi), mirrored=True)
+        for line in found
+        if line.role in (Role.SIDE, Role.EDGE)
+        if all(math.cos(other.sighting.angle - line.sighting.angle) > -0.5 for other in found)
+    ]
+    return [*found, *mirrors]
 
 
 def _is_line(sighting: Sighting) -> bool:
@@ -43,12 +68,14 @@ def board_edges(sides: Sequence[Side]) -> list[Found]:
     for number, side in enumerate(sides):
         others = [mark for other in sides if other is not side for mark in other.sightings]
         for mark in side.sightings:
-            lettering = not mark.unbroken and any(
-                later.unbroken and later.offset > mark.offset + 0.05 for later in side.sightings
+            alone = not any(_same(mark, other) for other in others)
+            lettering = alone and any(
+                later.unbroken and later.offset > mark.offset for later in side.sightings
             )
-            printed = lettering or (mark.bare_beyond and mark.strength > 3 * CLEAR_STEP)
+            printed = mark.bare_beyond and mark.strength > 3 * CLEAR_STEP if mark.unbroken else lettering
             plain = not mark.bare_beyond and mark.strength > CLEAR_STEP
-            if mark.offset > 1.03 and not printed and (plain or any(_same(mark, other) for other in others)):
+            plain = plain and (mark.strength > 2 * CLEAR_STEP or not _outdone(mark, side))
+            if mark.offset > 1.03 and not printed and (plain or _twinned(mark, side, others)):
                 found.append(Found(Role.EDGE, _past_border(mark, sides[number - 2], others)))
                 break
     return found
@@ -105,8 +132,8 @@ def _first(side: Side, opposite: Side) -> Sighting | None:
     for mark in side.sightings:
         if mark.dotted and mark.offset > FARTHEST_BACK:
             return None
-        twinned = any(_same(mark, other) for other in opposite.sightings)
-        if twinned or _is_line(mark) or mark.strength > 2 * CLEAR_STEP:
+        plain = mark.strength > 2 * CLEAR_STEP and (mark.width is not None or not _outdone(mark, side))
+        if plain or _is_line(mark) or _twinned(mark, side, opposite.sightings):
             return mark
     return None
 

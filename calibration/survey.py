@@ -11,10 +11,11 @@ from calibration.board import Board
 from calibration.edges import seek
 from calibration.layout import Layout, Line
 from calibration.lines import Track, follow
-from calibration.roles import Found, Role, board_edges, sheet_lines
+from calibration.roles import Found, Role, board_edges, sheet_lines, with_mirrors
 from calibration.sampling import directions, in_picture, length, median, sample
-from calibration.scan import View, axis_angles, scan_side
+from calibration.scan import axis_angles, scan_side
 from calibration.solve import Solution, solve
+from calibration.view import View
 
 FAINTNESS = 3.5  # white paper on a nearly white table
 FARTHEST_SPAN = 3.0  # house radii along a line; a board is less and less flat beyond
@@ -61,23 +62,10 @@ def _merit(found: list[Found]) -> float:
 def _fit(
     bgr: Image, view: View, rings: Solution, start: Solution, found: Sequence[Found], blur_px: float
 ) -> tuple[Solution, list[tuple[Found, Track]]]:
-    tracks = []
-    for line in found:
-        mark = line.sighting
-        track = follow(
-            bgr,
-            view.camera,
-            mark.angle,
-            mark.offset,
-            _span(line, found),
-            mark.change,
-            reach_px=view.small.scale * 2 + 0.012 * view.camera.house_radius_px,
-            blur_px=blur_px,
-            first_mark=line.role is Role.SIDE,
-            least_share=0.25 if mark.dotted else 0.35,
-        )
-        if track:
-            tracks.append((line, track))
+    found = with_mirrors(found)
+    tracks = [
+        (line, track) for line in found if (track := follow(bgr, view, line, _span(line, found), blur_px))
+    ]
     if not tracks:
         return rings, []
     tracks.sort(key=lambda pair: -len(pair[1].mark.pixels))

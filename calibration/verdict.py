@@ -54,6 +54,7 @@ def as_house(rings: Rings, shape: tuple[int, ...]) -> Rings | None:
         return None  # a piece on a ring of its own colour
     ends_in_ink = not shows_again and _inked(ground) and view < 1.8
     one_ring = len(radii) == 3 and radii[0] < 0.3 * radii[-1] and view < 1.45
+    one_ring |= radii[-2] < 0.45 * radii[-1] and rings.in_view[-1] < 0.6
     return replace(rings, flags=UNSEEN) if ends_in_ink or one_ring else rings
 
 
