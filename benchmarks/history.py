@@ -2,8 +2,8 @@
 
     python -m benchmarks.history [--games N]
 
-Each game has eight ends with all their shots, as a camera stores them. The two servers take turns, and medians
-are compared. The exit status is 1 on a miss.
+Each game has eight ends with all their shots, as a camera stores them. The two servers take turns, and
+medians are compared. The exit status is 1 on a miss.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -81,10 +81,7 @@ def compare(games: int, starts: int = STARTS, rounds: int = ROUNDS) -> dict[str,
                     running.enter_context(Served(folder)).ask("GET", "/state")
         servers = {folder: stack.enter_context(Served(folder)) for folder in sides}
         # New games come last, since they add to the one.
-        stages: list[Callable[[Served, Timings], None]] = [time_requests] * rounds + [time_new_game] * (
-            rounds // 5
-        )
-        for stage in stages:
+        for stage in [time_requests] * rounds + [time_new_game] * (rounds // 5):
             for folder, timings in sides.items():
                 stage(servers[folder], timings)
         one, many = sides.values()

@@ -15,7 +15,7 @@ blueprint = Blueprint("games", __name__, url_prefix=API)
 
 PAGE_LENGTH = 20
 LONGEST_PAGE = 100
-IMPORT_BYTES = 50_000_000  # about 2,000 filmed games
+IMPORT_BYTES = 50_000_000  # about 3,000 filmed games
 
 
 @blueprint.post("/games")

@@ -179,7 +179,7 @@ def _inside(measurement: Measurement, px: Point) -> Point:
 def _source() -> tuple[str | None, Callable[[], Picture]]:
     """The picture's name, and how to get it. Uploads wait on the disk until the worker is free."""
     request.max_content_length = MAX_BYTES + FORM_BYTES
-    if request.form.get("source") == "camera":
+    if _is_still():
         camera = current_camera()
 
         def still() -> Picture:
@@ -194,6 +194,10 @@ def _source() -> tuple[str | None, Callable[[], Picture]]:
     return upload.filename, lambda: read_picture(upload.read())
 
 
+def _is_still() -> bool:
+    return request.form.get("source") == "camera"
+
+
 def _setup(snapshot: Snapshot) -> Setup:
     """The form overrides the game and the table."""
     given = {name: text for name in ("game", *_SETTINGS) if (text := request.form.get(name, "").strip())}
@@ -201,8 +205,10 @@ def _setup(snapshot: Snapshot) -> Setup:
         known = snapshot.setup
         if "game" in given and (rules := describe_table(game=given["game"]).rules).name != known.rules.name:
             known = snapshot.setup_for(rules)
+        # Where the table has a camera, the profile's lens is that camera's and not the phone's.
+        lens = None if current_site().camera and not _is_still() else known.lens
         settings: Json = {name: given.get(name, getattr(known, name)) for name in _SETTINGS}
-        return replace(describe_table(game=known.rules.name, **settings), rules=known.rules, lens=known.lens)
+        return replace(describe_table(game=known.rules.name, **settings), rules=known.rules, lens=lens)
     except SetupError as fault:
         abort(400, str(fault))
 

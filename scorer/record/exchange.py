@@ -12,12 +12,12 @@ from typing import Any
 from scorer.record.codec import VERSION, Entry, decode, encode
 from scorer.record.shapes import summary_json
 from scorer.rules.allowed import Invalid, Refused, check, check_terms
-from scorer.rules.events import Event, Started
+from scorer.rules.events import Event, ShotPlayed, Started
 from scorer.rules.game import Game
 from scorer.rules.replay import replay
 
 FORMAT = "shotrock-games"
-MOST_EVENTS = 5000  # in one imported game; a filmed ten-end game has about 200
+MOST_EVENTS = 5000  # besides shots, in one imported game; each costs a replay, and a long game has 50
 CSV_COLUMNS = (
     *("game_id", "started_at", "game", "colour_1", "name_1", "colour_2", "name_2", "result", "winner"),
     *("end", "first", "team", "points", "state", "total_1", "total_2"),
@@ -121,11 +121,14 @@ def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _is_seen_shot(event: Event) -> bool:
+    """Most events are, and none of them changes what is allowed next."""
+    return isinstance(event, ShotPlayed) and event.by == "camera"
+
+
 def _read_game(game: Any) -> list[Entry]:
     if not _GAME_ID.fullmatch(game["id"]):
         raise ValueError("id")
-    if len(game["events"]) > MOST_EVENTS:
-        raise Invalid(f"A game has at most {MOST_EVENTS} events.")
     entries = [
         Entry(fields["at"].upper() if isinstance(fields["at"], str) else "", decode(fields))
         for fields in game["events"]
@@ -137,8 +140,13 @@ def _read_game(game: Any) -> list[Entry]:
     if not isinstance(start, Started):
         raise ValueError("start")
     check_terms(start.terms)
+    if sum(not _is_seen_shot(entry.event) for entry in entries) > MOST_EVENTS:
+        raise Invalid(f"A game has at most {MOST_EVENTS} events besides its shots.")
     events: list[Event] = [start]
+    so_far = replay(game["id"], events)
     for entry in entries[1:]:
-        check(replay(game["id"], events), entry.event)
+        check(so_far, entry.event)
         events.append(entry.event)
+        if not _is_seen_shot(entry.event):
+            so_far = replay(game["id"], events)
     return entries

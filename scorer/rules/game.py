@@ -1,6 +1,7 @@
 """A game as it stands. Totals, hammer, turn and result are derived each time, and never stored."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from scorer.rules.events import REMOVED, Answer, EndState, Event, Source
@@ -84,9 +85,13 @@ class Game:
 
     @property
     def totals(self) -> dict[Colour, int]:
-        return {team: sum(end.points for end in self.ends if end.team == team) for team in self.terms.colours}
+        return dict(zip(self.terms.colours, self._sums, strict=True))
 
-    @property
+    @cached_property
+    def _sums(self) -> tuple[int, ...]:
+        return tuple(sum(end.points for end in self.ends if end.team == team) for team in self.terms.colours)
+
+    @cached_property
     def leader(self) -> Colour | None:
         (one, one_total), (other, other_total) = self.totals.items()
         return None if one_total == other_total else one if one_total > other_total else other
@@ -133,7 +138,7 @@ class Game:
         """Every call of the game, in order of time."""
         return tuple(call for play in (*(end.play for end in self.ends), self.play) for call in play.calls)
 
-    @property
+    @cached_property
     def result(self) -> Result | None:
         if self.played_out and not self.unsettled:
             return "won" if self.leader else "drawn"

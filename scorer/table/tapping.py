@@ -20,10 +20,11 @@ from scorer.setup import Setup
 # All in piece radii.
 SEED_RINGS = ((0.35, 6), (0.7, 11))  # a fit reaches a third of a radius, so these cover a piece
 TAP_SD = 0.35  # a finger's own error
-ACROSS = np.array([0.06, 0.1, 0.14])  # where colours are read, on each side of an outline
+ACROSS = np.linspace(-0.12, 0.12, 9)  # where colours are read, from inside an outline to outside
 SAME_PIECE, SAME_FIT = 1.0, 0.04
 
-LEAST_CONTRAST = 0.15  # in log colour; twice what noise and a shadow's edge give
+ALONG = 6  # readings averaged along the outline, against noise and weave
+LEAST_CONTRAST = 0.16  # in log colour; more than noise and a shadow's edge give
 BLACK_LEVEL = 20  # of 255; keeps noise in a dark channel from passing for contrast
 FARTHEST_TAP = 30.0  # house radii; beyond this lies the horizon of a tilted picture
 
@@ -65,10 +66,11 @@ def tapped_piece(picture: Picture, setup: Setup, others: Position, colour: Colou
 
 def _contrast(picture: Picture, fit: Position) -> float:
     """The change of colour that two thirds of the outline show. A fit settles on bare board too."""
-    camera, normals = fit.board.camera, solid.directions(48)
+    camera, normals = fit.board.camera, solid.directions(32 * ALONG)
     outline = solid.outline(camera, np.array([fit.pieces[0].at]), fit.shape, normals)[0]
-    across = np.array([-ACROSS, ACROSS])[..., None, None] * fit.shape.radius * normals
-    pixels = camera.to_image(outline + across).round().astype(int)
+    pixels = camera.to_image(outline + ACROSS[:, None, None] * fit.shape.radius * normals).round().astype(int)
     u, v = np.moveaxis(pixels.clip(0, np.subtract(picture.bgr.shape[1::-1], 1)), -1, 0)
-    inside, outside = np.log(picture.bgr[v, u].mean(axis=1) + BLACK_LEVEL)
-    return float(np.quantile(np.abs(inside - outside).max(axis=-1), 1 / 3))
+    # The whole range, since a coin on its own colour shows only the thin line of its rim.
+    colours = picture.bgr[v, u].reshape(len(ACROSS), -1, ALONG, 3).mean(axis=2)
+    change = np.ptp(np.log(colours + BLACK_LEVEL), axis=0).max(axis=-1)
+    return float(np.quantile(change, 1 / 3))

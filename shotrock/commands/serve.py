@@ -29,6 +29,7 @@ shotrock serve --camera auto
 """
 EVERY_ADDRESS = "0.0.0.0"  # a scoreboard is for other screens
 USUAL_PORT = 8000
+CLOCK_SET_MARK = Path("/run/systemd/timesync/synchronized")  # made once the network has given the time
 
 Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on; 127.0.0.1 keeps others out.")]
 Port = Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="The port; 0 takes any free one.")]
@@ -89,6 +90,7 @@ def run_table(
     """Serve until Ctrl-C or SIGTERM. With no folder, nothing is stored."""
     from scorer.record.codec import RecordError
     from scorer.table import Table
+    from scorer.table.clock import Clock
     from web import Access, create_app
     from web.server import ServeError, Server, listen
 
@@ -98,7 +100,7 @@ def run_table(
             stack.callback(signal.signal, number, signal.signal(number, lambda *_: stopping.set()))
         try:
             listener = stack.enter_context(listen(host, port))
-            table = stack.enter_context(Table(folder, setup))
+            table = stack.enter_context(Table(folder, setup, Clock(is_set=CLOCK_SET_MARK.exists)))
             access = Access(folder)
         except (ServeError, RecordError) as fault:
             options.stop(str(fault), 1)
@@ -123,7 +125,7 @@ def _camera_parts(table: "Table", spec: str) -> Parts:
     from web import Plugin
     from web.setup_card import card_routes
 
-    if spec.strip().lower() == "none":  # a plain scoreboard starts without loading OpenCV
+    if spec.strip().lower() == "none":
         parts = Parts(running=[watched(lambda: None)])
     else:
         from firmware.cameras import find_camera

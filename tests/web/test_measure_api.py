@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import shotrock
+from calibration.camera import Lens
 from scenes import COIN, DOME, Camera, Piece, Scene, coin_board, framed, jpeg, render, table_sheet
 from scorer.calling.call import Call
 from scorer.pictures.picture import Picture
@@ -198,6 +199,12 @@ def test_the_tables_own_camera_can_be_measured(table):
     assert client.post(f"{API}/measure", data={"source": "camera"}).status_code == 409
     camera.picture = Picture(render(CLOSE))
     assert client.post(f"{API}/measure", data={"source": "camera"}).json["closest"] == RED
+
+
+def test_the_cameras_lens_is_not_used_for_a_phones_photo(table):
+    table.set_setup(replace(table.snapshot.table_setup, lens=Lens((1200, 900), 500, (600, 450), k1=-0.3)))
+    answer = send(create_app(table, camera=object()).test_client(), CLOSE, "measure").json
+    assert [piece["distance_mm"] for piece in answer["pieces"]] == pytest.approx([30, 32, 60.2], abs=0.3)
 
 
 def test_old_photos_make_room_for_new_ones(client, monkeypatch):

@@ -47,13 +47,19 @@ export async function request(method, path, body) {
   try {
     // A tap that hangs must not land minutes later; only pictures and files may take long.
     const signal = AbortSignal.timeout?.(isRaw || path.startsWith("/measure") ? 120000 : 15000);
-    response = await fetch(API + path, { method, headers, signal, body: isRaw ? body : JSON.stringify(body) });
+    response = await fetch(API + path, {
+      method,
+      headers,
+      signal,
+      body: isRaw ? body : JSON.stringify(body),
+    });
   } catch {
     throw new ApiError("The table did not answer. Check the Wi-Fi, then try again.", 0);
   }
   if (response.status === 401 && (await askToJoin())) return request(method, path, body);
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new ApiError(answer.error ?? `The table refused that (${response.status}).`, response.status);
+  if (!response.ok)
+    throw new ApiError(answer.error ?? `The table refused that (${response.status}).`, response.status);
   return answer;
 }
 
@@ -90,7 +96,8 @@ function receive(event) {
   if (state?.run === next.run) {
     if (state.serial === next.serial) return;
     // The answer to our own write can overtake the stream.
-    if (state.game && state.game.id === next.game?.id && state.game.revision > next.game.revision) next.game = state.game;
+    if (state.game && state.game.id === next.game?.id && state.game.revision > next.game.revision)
+      next.game = state.game;
   }
   publish(next);
 }

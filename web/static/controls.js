@@ -2,7 +2,19 @@
 
 import { h, put } from "./dom.js";
 
-export const COLOURS = ["red", "orange", "yellow", "green", "blue", "purple", "black", "white", "silver", "gold", "copper"];
+export const COLOURS = [
+  "red",
+  "orange",
+  "yellow",
+  "green",
+  "blue",
+  "purple",
+  "black",
+  "white",
+  "silver",
+  "gold",
+  "copper",
+];
 export const GAME_NAMES = { coin: "Coin Curling", table: "Table Curling", ice: "Curling" };
 
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
@@ -17,11 +29,16 @@ export const disc = (colour) => h("span", { class: "disc", "data-colour": colour
 export const named = (team) => h("bdi", {}, team.label);
 
 // A name may be singular or plural, so only colours take a verb.
-export const scores = (team, points) => (team.name ? `${points} for ${team.label}` : `${team.label} scores ${points}`);
+export const scores = (team, points) =>
+  team.name ? `${points} for ${team.label}` : `${team.label} scores ${points}`;
 export const starts = (team) => (team.name ? " to start" : " starts");
 
 export const teamButton = (team, onclick, ...after) =>
-  h("button", { type: "button", class: "team-button", "data-colour": team.colour, onclick }, h("span", {}, named(team), after));
+  h(
+    "button",
+    { type: "button", class: "team-button", "data-colour": team.colour, onclick },
+    h("span", {}, named(team), after),
+  );
 
 /** One key for each score that the team can make. */
 export function pointKeys(team, most, choose, chosen = null) {
@@ -56,18 +73,26 @@ export const scorePad = (game, choose, end = null) =>
         pointKeys(team, game.pieces, choose, end?.team === team.colour ? end.points : null),
       ),
     ),
-    h("button", { "aria-current": end?.team === null && "true", onclick: () => choose(null, 0) }, "Blank end"),
+    h(
+      "button",
+      { "aria-current": end?.team === null && "true", onclick: () => choose(null, 0) },
+      "Blank end",
+    ),
   );
 
 /** A row of choices, of which one is on. `choices` are [value, label]. */
 export function segments(label, choices, chosen, choose) {
   const row = h("div", { class: "segments", role: "group", "aria-label": label });
-  const mark = (value) => [...row.children].forEach((button, at) => button.setAttribute("aria-pressed", choices[at][0] === value));
+  const mark = (value) =>
+    [...row.children].forEach((button, at) => button.setAttribute("aria-pressed", choices[at][0] === value));
   const pick = (value) => () => {
     mark(value);
     choose(value);
   };
-  put(row, choices.map(([value, text]) => h("button", { type: "button", onclick: pick(value) }, text)));
+  put(
+    row,
+    choices.map(([value, text]) => h("button", { type: "button", onclick: pick(value) }, text)),
+  );
   mark(chosen);
   return row;
 }
@@ -83,10 +108,11 @@ export const tick = (label, checked, choose, note = null) =>
     h("span", {}, label, note && h("small", {}, note)),
   );
 
-export const colourSelect = (label, chosen, choose) =>
+export const colourSelect = (label, chosen, choose, none = false) =>
   h(
     "select",
     { "aria-label": label, onchange: (event) => choose(event.target.value) },
+    none && h("option", { value: "" }, none),
     COLOURS.map((colour) => h("option", { value: colour, selected: colour === chosen }, capital(colour))),
   );
 

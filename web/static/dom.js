@@ -16,8 +16,10 @@ function fill(element, attributes, children) {
 }
 
 /** h("button", { class: "primary", onclick }, "Save") */
-export const h = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+export const h = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
 
 /** Replaces an element's children, leaving out false and null. */
 export function put(element, ...children) {
@@ -63,8 +65,20 @@ export function sheet(title, build) {
       resolve(answer);
       dialog.close();
     };
-    const dismiss = h("button", { class: "quiet", type: "button", "aria-label": "Close", onclick: () => close() }, icon("close"));
-    put(dialog, h("div", { class: "sheet" }, h("div", { class: "sheet-head" }, h("h2", {}, title), dismiss), build(close)));
+    const dismiss = h(
+      "button",
+      { class: "quiet", type: "button", "aria-label": "Close", onclick: () => close() },
+      icon("close"),
+    );
+    put(
+      dialog,
+      h(
+        "div",
+        { class: "sheet" },
+        h("div", { class: "sheet-head" }, h("h2", {}, title), dismiss),
+        build(close),
+      ),
+    );
     dialog.addEventListener("mousedown", (event) => event.target === dialog && close());
     dialog.addEventListener("close", () => {
       resolve();

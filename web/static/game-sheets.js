@@ -20,12 +20,23 @@ function latest(game) {
 const send = (game, method, path, body) => change(method, path, body, latest(game));
 
 const whichTeam = (game, title, question) =>
-  sheet(title, (close) => [h("p", {}, question), h("div", { class: "row fill" }, game.teams.map((team) => teamButton(team, () => close(team))))]);
+  sheet(title, (close) => [
+    h("p", {}, question),
+    h(
+      "div",
+      { class: "row fill" },
+      game.teams.map((team) => teamButton(team, () => close(team))),
+    ),
+  ]);
 
 /** The picture that was kept with an end. Screens that have not joined do without. */
 export function keptPicture(end, number) {
   if (!end.picture) return null;
-  const image = h("img", { class: "kept", src: `/api/v1/pictures/${encodeURIComponent(end.picture)}`, alt: `The board after end ${number}` });
+  const image = h("img", {
+    class: "kept",
+    src: `/api/v1/pictures/${encodeURIComponent(end.picture)}`,
+    alt: `The board after end ${number}`,
+  });
   image.onerror = () => (image.hidden = true);
   return image;
 }
@@ -51,7 +62,11 @@ async function callFoul(game) {
         "div",
         { class: "field", role: "group", "aria-label": name },
         h("span", {}, name, h("small", {}, meaning)),
-        h("div", { class: "row fill" }, game.teams.map((team) => teamButton(team, () => close({ kind, team: team.colour })))),
+        h(
+          "div",
+          { class: "row fill" },
+          game.teams.map((team) => teamButton(team, () => close({ kind, team: team.colour }))),
+        ),
       ),
     ),
   ]);
@@ -59,7 +74,11 @@ async function callFoul(game) {
 }
 
 async function removeStone(game) {
-  const team = await whichTeam(game, "Remove a stone", "Whose stone is out of play for this end? Take it off the sheet.");
+  const team = await whichTeam(
+    game,
+    "Remove a stone",
+    "Whose stone is out of play for this end? Take it off the sheet.",
+  );
   if (team) await send(game, "POST", `/ends/${game.next_end}/calls`, { kind: "removed", team: team.colour });
 }
 
@@ -70,7 +89,9 @@ async function concede(game) {
 
 async function rename(game) {
   const names = await sheet("Team names", (close) => {
-    const boxes = game.teams.map((team) => h("input", { value: team.name, maxlength: 40, autocomplete: "off" }));
+    const boxes = game.teams.map((team) =>
+      h("input", { value: team.name, maxlength: 40, autocomplete: "off" }),
+    );
     const onsubmit = (event) => {
       event.preventDefault();
       close(boxes.map((box) => box.value));
@@ -84,13 +105,25 @@ async function rename(game) {
 async function correctShots(game) {
   const shots = await sheet("Shots played", (close) => [
     h("p", {}, `How many ${pieceWord(game.game)}s have been played in end ${game.next_end}?`),
-    h("div", { class: "numbers" }, segments("Shots", [0, ...upTo(2 * game.pieces)].map((count) => [count, String(count)]), game.shots, close)),
+    h(
+      "div",
+      { class: "numbers" },
+      segments(
+        "Shots",
+        [0, ...upTo(2 * game.pieces)].map((count) => [count, String(count)]),
+        game.shots,
+        close,
+      ),
+    ),
   ]);
   if (shots !== undefined) await send(game, "PUT", `/ends/${game.next_end}/shots`, { shots });
 }
 
 async function putAway(game) {
-  if (game.finished || (await confirm("Put this game away?", "You can resume it from History.", "Put it away"))) {
+  if (
+    game.finished ||
+    (await confirm("Put this game away?", "You can resume it from History.", "Put it away"))
+  ) {
     await request("POST", "/practice", { if_revision: latest(game).revision });
   }
 }
@@ -100,12 +133,20 @@ export function more(game) {
   const rival = game.first && rivalOf(game, game.first);
   const isFollowed = end && (game.shots > 0 || "live" in currentState());
   sheet("This game", (close) => {
-    const item = (name, label, action) => h("button", { onclick: attempt(() => (close(), action(game))) }, icon(name), h("span", {}, label));
+    const item = (name, label, action) =>
+      h("button", { onclick: attempt(() => (close(), action(game))) }, icon(name), h("span", {}, label));
     return h(
       "div",
       { class: "menu" },
-      end && (game.game === "coin" ? item("alert", "Call a foul", callFoul) : item("alert", "Remove a stone", removeStone)),
-      end && rival && item("swap", ["Let ", named(rival), " start"], () => send(game, "PUT", `/ends/${end}/first`, { team: rival.colour })),
+      end &&
+        (game.game === "coin"
+          ? item("alert", "Call a foul", callFoul)
+          : item("alert", "Remove a stone", removeStone)),
+      end &&
+        rival &&
+        item("swap", ["Let ", named(rival), " start"], () =>
+          send(game, "PUT", `/ends/${end}/first`, { team: rival.colour }),
+        ),
       isFollowed && item("edit", "Shots played", correctShots),
       isFollowed && item("undo", "Replay this end", () => send(game, "POST", `/ends/${end}/replay`)),
       item("edit", "Team names", rename),

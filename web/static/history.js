@@ -14,7 +14,15 @@ async function resume(game) {
   const current = currentState()?.game;
   if (current?.id !== game.id) {
     const isUnderWay = current && !current.finished;
-    if (isUnderWay && !(await confirm("Leave the game in play?", "It is not finished. You can resume it from here.", "Switch games"))) return;
+    if (
+      isUnderWay &&
+      !(await confirm(
+        "Leave the game in play?",
+        "It is not finished. You can resume it from here.",
+        "Switch games",
+      ))
+    )
+      return;
     await request("POST", `/games/${game.id}/resume`, {});
   }
   location.assign("/");
@@ -33,9 +41,17 @@ const open = attempt(async (id) => {
     put(
       body,
       h("p", {}, game.finished ? game.message : `Unfinished, after ${plural(game.ends.length, "end")}.`),
-      h("div", { class: "line", role: "region", "aria-label": "Line score", tabindex: 0 }, lineScore(game, correct)),
+      h(
+        "div",
+        { class: "line", role: "region", "aria-label": "Line score", tabindex: 0 },
+        lineScore(game, correct),
+      ),
       game.ends.length > 0 && h("p", { class: "muted" }, "Tap an end to correct it."),
-      h("button", { class: "primary", onclick: attempt(() => resume(game)) }, game.finished ? "Show on the scoreboard" : "Resume"),
+      h(
+        "button",
+        { class: "primary", onclick: attempt(() => resume(game)) },
+        game.finished ? "Show on the scoreboard" : "Resume",
+      ),
     );
   };
   const game = await request("GET", `/games/${id}`);
@@ -54,7 +70,9 @@ function row(game) {
       h("b", {}, String(game.totals[team.colour])),
     );
   const date = new Date(game.started_at);
-  const about = [GAME_NAMES[game.game], plural(game.ends_played, "end"), !isNaN(date) && DATE.format(date)].filter(Boolean).join(" · ");
+  const about = [GAME_NAMES[game.game], plural(game.ends_played, "end"), !isNaN(date) && DATE.format(date)]
+    .filter(Boolean)
+    .join(" · ");
   return h(
     "li",
     {},
@@ -62,7 +80,12 @@ function row(game) {
       "button",
       { class: "past", onclick: () => open(game.id) },
       game.teams.map(side),
-      h("span", { class: "about" }, h("span", { class: `tag ${game.finished ? "" : "open"}` }, RESULTS[game.result] ?? "Unfinished"), about),
+      h(
+        "span",
+        { class: "about" },
+        h("span", { class: `tag ${game.finished ? "" : "open"}` }, RESULTS[game.result] ?? "Unfinished"),
+        about,
+      ),
     ),
   );
 }

@@ -9,7 +9,14 @@ let asking = null;
 /** Resolves to whether this screen joined. */
 export function askForPin() {
   asking ??= sheet("Join this table", (close) => {
-    const pin = h("input", { class: "pin", inputmode: "numeric", autocomplete: "off", maxlength: 9, required: true, autofocus: true });
+    const pin = h("input", {
+      class: "pin",
+      inputmode: "numeric",
+      autocomplete: "off",
+      maxlength: 9,
+      required: true,
+      autofocus: true,
+    });
     const fault = h("p", { class: "fault", role: "alert" });
     const onsubmit = async (event) => {
       event.preventDefault();
@@ -25,7 +32,11 @@ export function askForPin() {
     return h(
       "form",
       { class: "stack", onsubmit },
-      h("p", {}, "Anyone may watch. To keep score or measure, enter the PIN or scan the join code. Both are under Menu, Invite on a screen that has joined, and where shotrock was started."),
+      h(
+        "p",
+        {},
+        "Anyone may watch. To keep score or measure, enter the PIN or scan the join code. Both are under Menu, Invite on a screen that has joined, and where shotrock was started.",
+      ),
       field("PIN", pin),
       fault,
       h("button", { class: "primary" }, "Join"),
@@ -49,8 +60,10 @@ export const invite = attempt(async () => {
       h("p", { class: "pin", id: "pin" }, `${pin.slice(0, 3)} ${pin.slice(3)}`),
     );
   const renew = attempt(async () => {
-    const warning = "The old PIN and code, and any printed card, stop working. Other screens must join again.";
-    if (await confirm("Make a new PIN?", warning, "Make a new PIN")) show(await request("POST", "/access/renew", {}));
+    const warning =
+      "The old PIN and code, and any printed card, stop working. Other screens must join again.";
+    if (await confirm("Make a new PIN?", warning, "Make a new PIN"))
+      show(await request("POST", "/access/renew", {}));
   });
   show(access);
   sheet("Invite a player", () => [card, h("button", { onclick: renew }, "New PIN")]);

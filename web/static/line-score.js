@@ -9,7 +9,9 @@ const MOST_EMPTY_ENDS = 12; // a very long game shows its ends as they come
 export function lineScore(game, correct = null) {
   const played = game.ends.length;
   const numbers = upTo(Math.max(played, game.next_end ?? 0, Math.min(game.scheduled_ends, MOST_EMPTY_ENDS)));
-  const column = (number) => ({ class: number === game.next_end ? "now" : number > game.scheduled_ends && "extra" });
+  const column = (number) => ({
+    class: number === game.next_end ? "now" : number > game.scheduled_ends && "extra",
+  });
 
   function cell(team, number) {
     const end = game.ends[number - 1];
@@ -20,19 +22,41 @@ export function lineScore(game, correct = null) {
     const scored = end.team === team.colour;
     const text = `${scored ? end.points : 0}${end.state === "provisional" ? "?" : ""}`;
     const look = { class: `points ${scored ? "scored" : ""} ${end.state}` };
-    const action = { "aria-label": `${team.label} ${text}: correct end ${number}`, "data-key": `end-${number}-${team.colour}`, onclick: () => correct(number) };
-    return h("td", column(number), correct ? h("button", { ...look, ...action }, text) : h("span", look, text));
+    const action = {
+      "aria-label": `${team.label} ${text}: correct end ${number}`,
+      "data-key": `end-${number}-${team.colour}`,
+      onclick: () => correct(number),
+    };
+    return h(
+      "td",
+      column(number),
+      correct ? h("button", { ...look, ...action }, text) : h("span", look, text),
+    );
   }
 
   return h(
     "table",
     {},
-    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "End"), numbers.map((number) => h("th", { scope: "col", ...column(number) }, String(number))))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        h("th", { scope: "col" }, "End"),
+        numbers.map((number) => h("th", { scope: "col", ...column(number) }, String(number))),
+      ),
+    ),
     h(
       "tbody",
       {},
       game.teams.map((team) =>
-        h("tr", { "data-colour": team.colour }, h("th", { scope: "row" }, h("div", {}, disc(team.colour), named(team))), numbers.map((number) => cell(team, number))),
+        h(
+          "tr",
+          { "data-colour": team.colour },
+          h("th", { scope: "row" }, h("div", {}, disc(team.colour), named(team))),
+          numbers.map((number) => cell(team, number)),
+        ),
       ),
     ),
   );

@@ -43,7 +43,8 @@ const measure = attempt(async (given) => {
   $("intro").hidden = true;
   put($("verdict"), h("div", { class: "verdict waiting" }, h("h2", {}, "Measuring…")));
   try {
-    if (given.size > LARGEST_BYTES) throw new ApiError("The file is over the limit of 100 MB; save it at a smaller size.", 413);
+    if (given.size > LARGEST_BYTES)
+      throw new ApiError("The file is over the limit of 100 MB; save it at a smaller size.", 413);
     await firstState;
     const form = new FormData();
     for (const [name, value] of Object.entries(boardSettings(currentState()))) form.set(name, value);
@@ -52,8 +53,16 @@ const measure = attempt(async (given) => {
     scrollTo(0, 0);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    put($("verdict"), h("div", { class: "verdict unsure" }, h("h2", {}, "Not measured"), h("p", {}, error.message)));
-    put($("details"), error.status !== 422 && error.status !== 413 && h("button", { onclick: () => measure(given) }, "Try again"));
+    put(
+      $("verdict"),
+      h("div", { class: "verdict unsure" }, h("h2", {}, "Not measured"), h("p", {}, error.message)),
+    );
+    put(
+      $("details"),
+      error.status !== 422 &&
+        error.status !== 413 &&
+        h("button", { onclick: () => measure(given) }, "Try again"),
+    );
   }
 });
 
@@ -104,7 +113,12 @@ async function onTap(px, piece) {
 const markHouse = () => actions.edit({ edit: "house", centre_px: taps[0], ring_px: taps[1] });
 
 function hint() {
-  if (taps) return ["Tap the centre of the house.", "Now tap the outside edge of the outer ring.", "Is the house where it was? If not, tap its centre."][taps.length];
+  if (taps)
+    return [
+      "Tap the centre of the house.",
+      "Now tap the outside edge of the outer ring.",
+      "Is the house where it was? If not, tap its centre.",
+    ][taps.length];
   if (moving) return `Tap where ${pieceName(view(), moving)} really is.`;
   return view().house && `Tap a ${pieceWord(view().game)} to correct it, or a gap to add one.`;
 }
@@ -137,12 +151,17 @@ function draw() {
 }
 
 function drawVerdict() {
-  const [said, measured, buttons] = [verdict(view(), gameOfPhoto()), closeMeasure(view(), actions), recording(view(), gameOfPhoto(), actions)];
+  const [said, measured, buttons] = [
+    verdict(view(), gameOfPhoto()),
+    closeMeasure(view(), actions),
+    recording(view(), gameOfPhoto(), actions),
+  ];
   put($("verdict"), said, view().status === "too_close" ? [measured, buttons] : [buttons, measured]);
 }
 
 function drawSettings() {
-  $("settings").querySelector("span").textContent = `Board: ${GAME_NAMES[boardSettings(currentState()).game]}`;
+  $("settings").querySelector("span").textContent =
+    `Board: ${GAME_NAMES[boardSettings(currentState()).game]}`;
 }
 
 let stage;
@@ -154,7 +173,10 @@ onState(({ game }) => {
   if (view()) drawVerdict();
 });
 
-for (const [button, input] of [["take", "taken"], ["choose", "chosen"]]) {
+for (const [button, input] of [
+  ["take", "taken"],
+  ["choose", "chosen"],
+]) {
   $(button).onclick = () => $(input).click();
   $(input).onchange = () => {
     const [file] = $(input).files;
@@ -167,4 +189,8 @@ $("settings").onclick = actions.settings;
 
 if ($("still") && new URLSearchParams(location.search).has(CAMERA)) measure(CAMERA);
 // Asking now saves sending a large photo twice.
-else request("GET", "/access").then(({ joined }) => joined || askForPin(), () => {});
+else
+  request("GET", "/access").then(
+    ({ joined }) => joined || askForPin(),
+    () => {},
+  );

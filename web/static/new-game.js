@@ -1,7 +1,17 @@
 // Starting a game. Everything is filled in from the last one, so the second tap starts it.
 
 import { currentState, request } from "./api.js";
-import { GAME_NAMES, capital, colourSelect, field, pieceWord, segments, starts, teamButton, tick } from "./controls.js";
+import {
+  GAME_NAMES,
+  capital,
+  colourSelect,
+  field,
+  pieceWord,
+  segments,
+  starts,
+  teamButton,
+  tick,
+} from "./controls.js";
 import { attempt, confirm, h, icon, put, sheet, stored } from "./dom.js";
 
 const USUAL = {
@@ -35,7 +45,15 @@ function planFor(kind) {
 export const newGame = attempt(async (kind) => {
   const { game, table } = currentState();
   const isUnderWay = game && !game.finished;
-  if (isUnderWay && !(await confirm("Leave this game?", "It is not finished. You can resume it from History.", "Start a new game"))) return;
+  if (
+    isUnderWay &&
+    !(await confirm(
+      "Leave this game?",
+      "It is not finished. You can resume it from History.",
+      "Start a new game",
+    ))
+  )
+    return;
   const first = [kind, game?.game, table.game, "table"].find((name) => name in USUAL);
   const recent = request("GET", "/games").then(
     ({ games }) => [...new Set(games.flatMap((past) => past.teams.map((team) => team.name)))].filter(Boolean),
@@ -55,7 +73,15 @@ function form(plan, recent, close) {
   const begin = attempt(async (first) => {
     if (!root.reportValidity()) return;
     const { game, ends, pieces, teams, options } = plan;
-    await request("POST", "/games", { game, ends, pieces, teams, options, first, if_revision: currentState().game?.revision ?? 0 });
+    await request("POST", "/games", {
+      game,
+      ends,
+      pieces,
+      teams,
+      options,
+      first,
+      if_revision: currentState().game?.revision ?? 0,
+    });
     stored.set(`plan.${game}`, plan);
     close();
   });
@@ -85,8 +111,13 @@ function form(plan, recent, close) {
         plan.teams[nextSide].name = name;
         nextSide = 1 - nextSide;
       });
-    const unused = names.filter((name) => !plan.teams.some((team) => team.name === name)).slice(0, RECENT_NAMES);
-    put(chips, unused.map((name) => h("button", { type: "button", onclick: use(name) }, name)));
+    const unused = names
+      .filter((name) => !plan.teams.some((team) => team.name === name))
+      .slice(0, RECENT_NAMES);
+    put(
+      chips,
+      unused.map((name) => h("button", { type: "button", onclick: use(name) }, name)),
+    );
     chips.hidden = !unused.length;
   }
 
@@ -101,7 +132,12 @@ function form(plan, recent, close) {
       nextSide = 1 - side;
       drawStarts();
     };
-    const name = { "aria-label": `Name of team ${side + 1}`, placeholder: "Name (optional)", value: team.name, maxlength: 40 };
+    const name = {
+      "aria-label": `Name of team ${side + 1}`,
+      placeholder: "Name (optional)",
+      value: team.name,
+      maxlength: 40,
+    };
     return h(
       "div",
       { class: "team-row", "data-colour": team.colour },
@@ -112,11 +148,24 @@ function form(plan, recent, close) {
 
   function count(label, key, choices, most) {
     const isOther = !choices.includes(plan[key]);
-    const box = h("input", { type: "number", min: 1, max: most, placeholder: "Other", "aria-label": `${label}: another number`, value: isOther && plan[key] });
-    const row = segments(label, choices.map((number) => [number, String(number)]), plan[key], edit((number) => (plan[key] = number)));
+    const box = h("input", {
+      type: "number",
+      min: 1,
+      max: most,
+      placeholder: "Other",
+      "aria-label": `${label}: another number`,
+      value: isOther && plan[key],
+    });
+    const row = segments(
+      label,
+      choices.map((number) => [number, String(number)]),
+      plan[key],
+      edit((number) => (plan[key] = number)),
+    );
     box.oninput = () => {
       plan[key] = Number(box.value) || USUAL[plan.game][key];
-      for (const button of row.children) button.setAttribute("aria-pressed", Number(button.textContent) === plan[key]);
+      for (const button of row.children)
+        button.setAttribute("aria-pressed", Number(button.textContent) === plan[key]);
     };
     return field(label, h("div", { class: "count" }, row, box));
   }
@@ -136,15 +185,26 @@ function form(plan, recent, close) {
       plan.game === "table" && [
         option("opening_draw", "Opening draw", "One stone each; the nearer team chooses who starts."),
         option("free_guard_zone", "Free guard zone", "Guards may not be knocked out before the fifth stone."),
-        options.free_guard_zone && option("world_curling_guard_zone", "World Curling guard zone", "Not the house, only the other team's guards, five stones."),
-        option("world_curling_back_line", "World Curling back line", "A stone stays until it is wholly across."),
+        options.free_guard_zone &&
+          option(
+            "world_curling_guard_zone",
+            "World Curling guard zone",
+            "Not the house, only the other team's guards, five stones.",
+          ),
+        option(
+          "world_curling_back_line",
+          "World Curling back line",
+          "A stone stays until it is wholly across.",
+        ),
       ],
       option("draw_allowed", "Allow a draw", "A level game stops, with no extra ends."),
     );
   }
 
   function draw() {
-    const swap = edit(() => ([plan.teams[0].colour, plan.teams[1].colour] = [plan.teams[1].colour, plan.teams[0].colour]));
+    const swap = edit(
+      () => ([plan.teams[0].colour, plan.teams[1].colour] = [plan.teams[1].colour, plan.teams[0].colour]),
+    );
     const kinds = Object.keys(USUAL).map((kind) => [kind, GAME_NAMES[kind]]);
     const switchGame = edit((kind) => {
       const typed = plan.teams.map((team) => team.name);
@@ -157,7 +217,12 @@ function form(plan, recent, close) {
     put(
       root,
       segments("Game", kinds, plan.game, switchGame),
-      h("div", { class: "pair" }, plan.teams.map(teamRow), h("button", { type: "button", "aria-label": "Swap colours", onclick: swap }, icon("swap"))),
+      h(
+        "div",
+        { class: "pair" },
+        plan.teams.map(teamRow),
+        h("button", { type: "button", "aria-label": "Swap colours", onclick: swap }, icon("swap")),
+      ),
       chips,
       h(
         "div",
@@ -166,7 +231,8 @@ function form(plan, recent, close) {
         count(`${capital(pieceWord(plan.game))}s a side`, "pieces", [4, 8], 16),
       ),
       extras,
-      plan.game === "coin" && h("p", { class: "muted" }, "The team that has played Coin Curling the longest starts."),
+      plan.game === "coin" &&
+        h("p", { class: "muted" }, "The team that has played Coin Curling the longest starts."),
       startButtons,
     );
   }

@@ -8,16 +8,32 @@ import { correctEnd, keptPicture } from "./game-sheets.js";
 const FOULS = ["late_sweep", "missed_sweep", "interference"];
 
 const notice = (tone, symbol, words, ...buttons) =>
-  h("div", { class: `notice ${tone}` }, symbol, h("p", {}, words), buttons.length > 0 && h("div", { class: "row control" }, buttons));
-const button = (label, action, kind = null) => h("button", { class: kind, onclick: attempt(action) }, h("span", {}, label));
+  h(
+    "div",
+    { class: `notice ${tone}` },
+    symbol,
+    h("p", {}, words),
+    buttons.length > 0 && h("div", { class: "row control" }, buttons),
+  );
+const button = (label, action, kind = null) =>
+  h("button", { class: kind, onclick: attempt(action) }, h("span", {}, label));
 
 function starter(game) {
   if (game.first || !game.next_end) return null;
   const isDrawing = game.in_opening_draw && !game.draw_winner;
   const choose = (team) =>
-    attempt(() => (isDrawing ? change("POST", "/opening-draw", { team }) : change("PUT", `/ends/${game.next_end}/first`, { team })));
+    attempt(() =>
+      isDrawing
+        ? change("POST", "/opening-draw", { team })
+        : change("PUT", `/ends/${game.next_end}/first`, { team }),
+    );
   const words = isDrawing ? `${game.message} Whose legal stone is nearer the button?` : game.message;
-  return notice("", icon("play"), words, game.teams.map((team) => teamButton(team, choose(team.colour), isDrawing ? " won" : starts(team))));
+  return notice(
+    "",
+    icon("play"),
+    words,
+    game.teams.map((team) => teamButton(team, choose(team.colour), isDrawing ? " won" : starts(team))),
+  );
 }
 
 /** The earliest only, so that a run of them cannot push the score off the screen. */
@@ -33,8 +49,16 @@ function provisional(game) {
   return notice(
     "ask",
     picture ?? icon("alert"),
-    [h("strong", {}, `End ${number} needs a look. `), end.message, waiting.length > 1 && ` (${waiting.length - 1} more after this.)`],
-    button(["Confirm: ", reading], () => change("PUT", `/ends/${number}`, { team: end.team, points: end.points }), "primary"),
+    [
+      h("strong", {}, `End ${number} needs a look. `),
+      end.message,
+      waiting.length > 1 && ` (${waiting.length - 1} more after this.)`,
+    ],
+    button(
+      ["Confirm: ", reading],
+      () => change("PUT", `/ends/${number}`, { team: end.team, points: end.points }),
+      "primary",
+    ),
     button("Look and change", look),
   );
 }
@@ -42,14 +66,30 @@ function provisional(game) {
 function call(game, { id, kind, team, message, answer, by }) {
   const reply = (word) => () => change("PUT", `/calls/${id}`, { answer: word });
   if (answer === "put_back" && team) {
-    return notice("", icon("undo"), [`${message} `, named(teamOf(game, team)), " to put things back as they were."], button("Done", reply("done")));
+    return notice(
+      "",
+      icon("undo"),
+      [`${message} `, named(teamOf(game, team)), " to put things back as they were."],
+      button("Done", reply("done")),
+    );
   }
   if (answer) return null;
   if (!FOULS.includes(kind)) {
-    return notice("ask", icon("alert"), message, by === "camera" ? button("Dismiss", reply("dismissed")) : button("Done", reply("done")));
+    return notice(
+      "ask",
+      icon("alert"),
+      message,
+      by === "camera" ? button("Dismiss", reply("dismissed")) : button("Done", reply("done")),
+    );
   }
   const words = [`${message} `, named(rivalOf(game, team)), " to choose."];
-  return notice("ask", icon("alert"), words, button("Leave the coins", reply("leave")), button("Put them back", reply("put_back")));
+  return notice(
+    "ask",
+    icon("alert"),
+    words,
+    button("Leave the coins", reply("leave")),
+    button("Put them back", reply("put_back")),
+  );
 }
 
 export function notices(game) {
@@ -60,7 +100,18 @@ export function notices(game) {
     provisional(game),
     starter(game),
     waitingCalls.slice(-2),
-    game.out_of_reach && notice("", icon("flag"), game.message, button("Concede", () => change("POST", "/concede", { team: game.out_of_reach }))),
-    aside > 0 && notice("", icon("history"), `After that correction the game was not level, so ${aside > 1 ? "the last extra ends do" : "the last extra end does"} not count.`),
+    game.out_of_reach &&
+      notice(
+        "",
+        icon("flag"),
+        game.message,
+        button("Concede", () => change("POST", "/concede", { team: game.out_of_reach })),
+      ),
+    aside > 0 &&
+      notice(
+        "",
+        icon("history"),
+        `After that correction the game was not level, so ${aside > 1 ? "the last extra ends do" : "the last extra end does"} not count.`,
+      ),
   ];
 }

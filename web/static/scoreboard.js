@@ -21,7 +21,9 @@ function badges(game, { colour }) {
   const badge = (name, text, kind = "") => h("span", { class: `badge ${kind}` }, icon(name), text);
   if (!game.next_end) return game.winner === colour && badge("trophy", "Winner", "strong");
   return [
-    game.shots > 0 ? game.turn === colour && badge("play", "To play", "strong") : game.first === colour && badge("play", "Starts"),
+    game.shots > 0
+      ? game.turn === colour && badge("play", "To play", "strong")
+      : game.first === colour && badge("play", "Starts"),
     game.hammer === colour && badge("hammer", "Hammer"),
   ];
 }
@@ -29,7 +31,11 @@ function badges(game, { colour }) {
 function piecesLeft(game, { colour }) {
   const left = game.pieces_left[colour];
   const pips = upTo(game.pieces).map((number) => h("i", { class: number > left && "played" }));
-  return h("div", { class: "pips", role: "img", "aria-label": `${plural(left, pieceWord(game.game))} left` }, pips);
+  return h(
+    "div",
+    { class: "pips", role: "img", "aria-label": `${plural(left, pieceWord(game.game))} left` },
+    pips,
+  );
 }
 
 function teamCard(game, team, before) {
@@ -44,7 +50,9 @@ function teamCard(game, team, before) {
   return h(
     "section",
     { class: "team", "data-colour": team.colour, "aria-label": `${team.label}, ${team.colour}` },
-    h("div", { class: "team-face" },
+    h(
+      "div",
+      { class: "team-face" },
       h("h2", { class: team.label.length > 12 && "long" }, named(team)),
       game.teams.some(({ name }) => name) && h("p", { class: "colour-word" }, capital(team.colour)),
       h("div", { class: "total" }, number),
@@ -58,12 +66,21 @@ function teamCard(game, team, before) {
 function heading(game) {
   if (!game) return "Scoreboard";
   const { next_end: end, scheduled_ends: ends } = game;
-  const stage = game.in_opening_draw ? "Opening draw" : end > ends ? `Extra end ${end - ends}` : end ? `End ${end} of ${ends}` : game.finished ? "Final score" : "Not yet settled";
+  const stage = game.in_opening_draw
+    ? "Opening draw"
+    : end > ends
+      ? `Extra end ${end - ends}`
+      : end
+        ? `End ${end} of ${ends}`
+        : game.finished
+          ? "Final score"
+          : "Not yet settled";
   return [h("span", { class: "kind" }, GAME_NAMES[game.game]), " ", h("span", { id: "stage" }, stage)];
 }
 
 function holdKeys() {
-  for (const key of document.querySelectorAll("#teams .keys button, #blank")) key.setAttribute("aria-disabled", settling !== null);
+  for (const key of document.querySelectorAll("#teams .keys button, #blank"))
+    key.setAttribute("aria-disabled", settling !== null);
 }
 
 function draw(game, before) {
@@ -72,10 +89,15 @@ function draw(game, before) {
   put($("heading"), heading(game));
   put($("game-notices"), game && notices(game));
   if (!game) return;
-  put($("teams"), game.teams.map((team) => teamCard(game, team, before)));
+  put(
+    $("teams"),
+    game.teams.map((team) => teamCard(game, team, before)),
+  );
   put($("line"), lineScore(game, !isDisplay && attempt((number) => correctEnd(game, number))));
   const latest = $("line").querySelector(".now");
-  $("line").scrollLeft = latest ? latest.offsetLeft + 2 * latest.offsetWidth - $("line").clientWidth : $("line").scrollWidth;
+  $("line").scrollLeft = latest
+    ? latest.offsetLeft + 2 * latest.offsetWidth - $("line").clientWidth
+    : $("line").scrollWidth;
   $("blank").hidden = !game.next_end;
   $("again").hidden = Boolean(game.next_end);
   $("undo").disabled = !game.undo;
@@ -85,7 +107,8 @@ function draw(game, before) {
 
 function announce(game, before) {
   if (!game || before?.id !== game.id) return;
-  const story = (one) => JSON.stringify([one.result, one.ends.map((end) => [end.team, end.points, end.state])]);
+  const story = (one) =>
+    JSON.stringify([one.result, one.ends.map((end) => [end.team, end.points, end.state])]);
   if (story(game) === story(before)) return;
   const isNew = game.ends.length > before.ends.length;
   const totals = game.teams.map((team) => `${team.label} ${game.totals[team.colour]}`).join(", ");
@@ -110,7 +133,11 @@ onState(({ game }) => {
 });
 
 // Held keys keep their focus, which disabled ones would lose, so their taps are stopped here.
-addEventListener("click", (event) => event.target.closest('[aria-disabled="true"]') && event.stopPropagation(), true);
+addEventListener(
+  "click",
+  (event) => event.target.closest('[aria-disabled="true"]') && event.stopPropagation(),
+  true,
+);
 // Kept pictures load only once this screen has joined.
 addEventListener("joined", () => shown && put($("game-notices"), notices(shown)));
 

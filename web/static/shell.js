@@ -6,7 +6,11 @@ import { $, h, icon, sheet, stored } from "./dom.js";
 import { askForPin, invite } from "./join.js";
 import { canSpeak, isVoiceOn, setVoice } from "./voice.js";
 
-const THEMES = [["auto", "Automatic"], ["light", "Light"], ["dark", "Dark"]];
+const THEMES = [
+  ["auto", "Automatic"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+];
 
 function chooseTheme(theme) {
   stored.set("theme", theme);
@@ -19,7 +23,8 @@ function toggleFullScreen() {
 }
 
 function menu(close) {
-  const item = (name, label, action) => h("button", { onclick: () => (close(), action()) }, icon(name), label);
+  const item = (name, label, action) =>
+    h("button", { onclick: () => (close(), action()) }, icon(name), label);
   return [
     h(
       "nav",
@@ -34,7 +39,11 @@ function menu(close) {
       "details",
       {},
       h("summary", {}, "Keeping the screen on"),
-      h("p", { class: "muted" }, "On an iPad or iPhone: Settings, Display & Brightness, Auto-Lock, Never. On Android: Settings, Display, Screen timeout. A screen that slept catches up when it wakes."),
+      h(
+        "p",
+        { class: "muted" },
+        "On an iPad or iPhone: Settings, Display & Brightness, Auto-Lock, Never. On Android: Settings, Display, Screen timeout. A screen that slept catches up when it wakes.",
+      ),
     ),
   ];
 }
