@@ -53,7 +53,8 @@ class Boards:
             return None
         match = recognition.best_match(board, candidates)
         if match is None:
-            self._announce(None)
+            if recognition.is_in_plain_view(board):  # a hand over the rings is no reason to drop the sizes
+                self._announce(None)
             return self._table.snapshot.setup, board
         own = self.setup_of(match[0])
         if (own.rules.on_sheet, own.lens) != (setup.rules.on_sheet, setup.lens):

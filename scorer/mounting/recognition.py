@@ -25,12 +25,17 @@ TINTED, COLOURED = 0.12, 0.3  # saturations: the least that has a hue, and the m
 BLACK = 0.25  # a value below which noise decides the hue
 SAME_BEARING = 0.4  # how alike the print must be, turned to match, for tapped lines to be trusted
 UNMOVED = 0.9  # the correlation of two pictures of a board that has not moved, pieces apart
+PLAIN_VIEW = 0.7  # the share of the rings' edges that a crowded house still shows
 THUMBNAIL_PX = (160, 120)
 
 
 def find_for(picture: Picture, setup: Setup) -> Board | None:
     lens = lens_for(setup.lens, (picture.bgr.shape[1], picture.bgr.shape[0]))
     return find_board(picture.bgr, on_sheet=setup.rules.on_sheet, lens=lens, focal_px=picture.focal_px)
+
+
+def is_in_plain_view(board: Board) -> bool:
+    return board.seen_share >= PLAIN_VIEW and not {"centre_hidden", "outer_ring_unseen"} & set(board.flags)
 
 
 def same_print(one: Board, other: Board) -> bool:

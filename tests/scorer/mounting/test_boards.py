@@ -9,6 +9,7 @@ import pytest
 from calibration.profile import Profile
 from scenes import Light, coin_board
 from scorer.describing import describe_table
+from scorer.mounting import recognition
 from scorer.mounting.boards import Boards
 from scorer.mounting.draft import Draft
 from scorer.mounting.shelf import Shelf
@@ -64,6 +65,13 @@ def test_a_stranger_s_board_gets_nobody_s_millimetres(boards, table, film, coin)
     locate(boards, table, film(coin))
     setup, _ = locate(boards, table, film(replace(coin, print=coin_board(200, outer=(240, 140, 20)))))
     assert (boards.on_table, setup.house_mm) == (None, None)
+
+
+def test_a_board_that_is_mostly_covered_keeps_its_millimetres(boards, table, film, coin, monkeypatch):
+    _, board = locate(boards, table, film(coin))
+    glimpsed = replace(board, ring_radii=(1.0,), band_bgr=board.band_bgr[-2:], flags=("centre_hidden",))
+    monkeypatch.setattr(recognition, "find_for", lambda *_: glimpsed)
+    assert locate(boards, table, film(coin))[0].house_mm == 200
 
 
 def test_one_print_in_two_sizes_is_told_apart_by_how_large_it_looks(boards, table, film, coin):
