@@ -258,7 +258,7 @@ switch_to() {
 
 start_service() {
     step "Starting the service"
-    local new=$release previous old_settings='' old
+    local new=$release previous old_settings='' old since=$EPOCHSECONDS
     previous=$(readlink "$PREFIX/current" || true)
     [[ -r $SETTINGS ]] && old_settings=$(cat "$SETTINGS")
     write_settings
@@ -266,7 +266,7 @@ start_service() {
     if ! systemd_runs; then
         warn "systemd is not running here, so shotrock starts at the next boot."
     elif ! run systemctl restart shotrock.service; then # returns once the server says that it is ready
-        journalctl --unit shotrock.service --lines 15 --no-pager --output cat >&2 || true
+        journalctl --unit shotrock.service --since "@$since" --lines 15 --no-pager --output cat >&2 || true
         [[ -n $old_settings && -f $previous/complete ]] || fail "shotrock did not start; the lines above say why"
         write "$SETTINGS" 640 shotrock <<<"$old_settings"
         switch_to "$previous"

@@ -1,4 +1,4 @@
-"""What can be checked without installing. docs/pi.md says how the real installation is tried."""
+"""What can be checked without installing. docs/pi.md says where the real installation has run."""
 
 import os
 import re
