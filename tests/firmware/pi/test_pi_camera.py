@@ -1,16 +1,20 @@
 import builtins
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firmware.cameras import find_camera
 from firmware.frames import CameraAbsent, CameraBusy, CameraError, CameraStalled
+from firmware.loop import CameraLoop
 from firmware.pi import camera as camera_module
 from firmware.pi import flicker
 from firmware.pi.camera import PiCamera
+from scorer.table import Table
 
 
 def opened():
@@ -190,3 +194,21 @@ def test_frames_are_never_in_step_with_either_mains(shortest_us):
     duration_us = flicker.frame_duration_us(shortest_us)
     assert duration_us >= shortest_us
     assert all(0.2 <= duration_us / pulse % 1 <= 0.8 for pulse in flicker.PULSES_US)
+
+
+def test_the_live_loop_reports_a_dropped_cable_and_takes_the_camera_up_again(rig):
+    def until(sign):
+        snapshot, deadline_s = table.snapshot, time.monotonic() + 30
+        while snapshot.slots["live"].sign != sign and time.monotonic() < deadline_s:
+            snapshot = table.wait(snapshot.serial, 1)
+        assert snapshot.slots["live"].sign == sign
+        return snapshot.slots["live"]
+
+    rig.sensor = "imx296"
+    with Table() as table, CameraLoop(lambda: find_camera("pi"), table, retry_s=(0.05,)):
+        until("searching")
+        rig.cable_dropped = True
+        assert "ribbon" in until("no_camera").message
+        rig.cable_dropped = False
+        assert until("searching").camera == "Global Shutter Camera"
+    assert not any(camera.is_open for camera in rig.cameras)
