@@ -71,8 +71,9 @@ class EndFollower:
         """Take up a board with no history, as after a restart in the middle of an end."""
         position, had_play = sight.position, any(piece.live for piece in self.pieces)
         self.pieces, self.sight, self._awaited = [], sight, None
-        # An end with nothing in the house is as likely to be marks in the print.
-        as_played &= bool(self.sheet.play.shots) or any(seen.distance < 1 for seen in position.pieces)
+        # One piece, or some with none in the house, are as likely to be marks in the print.
+        looks_played = len(position.pieces) > 1 and any(seen.distance < 1 for seen in position.pieces)
+        as_played &= bool(self.sheet.play.shots) or looks_played
         for seen in position.pieces:
             in_play = not out_of_play(seen.at, position, setup.rules) and corner_depth(seen.at, position) < 0
             self.pieces.append(Tracked(next(self._ids), seen, "played" if in_play and as_played else "spare"))
@@ -83,6 +84,7 @@ class EndFollower:
 
     def see(self, sight: Sight, setup: Setup) -> Sight | None:
         """Follow a sight. Gives it back if the end was over before its shot, which is then the next end's."""
+        self.pieces = [piece for piece in self.pieces if piece.seen.at not in sight.were_print]
         if self._awaited:
             earlier = self._awaited[0]
             if any(f.from_hand or setup.rules.on_sheet for f in Flights(sight, setup.rules).launches):

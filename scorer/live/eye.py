@@ -168,7 +168,7 @@ class Eye:
         self.light_changed |= self._survey.relit
         covered = hidden or any(found.kind == "hand" for found in position.obstructions)
         self.sign = self._rest_sign = "hand" if covered else "ready"
-        sight = Sight(at_s, picture, position, hidden, journey, self._first)
+        sight = Sight(at_s, picture, position, hidden, journey, self._survey.were_print, self._first)
         self._due = self._blind = self._first = False
         return sight
 

@@ -55,7 +55,8 @@ class Flights:
     def in_corner(self, point: Point, margin: float = 0.0) -> bool:
         position = self.sight.position
         if position.board.layout.corners:
-            return corner_depth(point, position) > -margin
+            on_board = margin > 0 or out_of_play(point, position, self.rules) is None
+            return on_board and corner_depth(point, position) > -margin
         return not self.rules.on_sheet and math.hypot(*point) > UNMARKED_CORNER - margin / 2
 
     @cached_property

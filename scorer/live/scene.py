@@ -31,7 +31,7 @@ class Proposal:
     at: Point  # on the board, at the height of the piece's middle
     radius: float
     top_bgr: Floats  # (samples, 3)
-    whole: bool  # round beyond doubt, whatever its colour
+    rim: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +188,7 @@ class Scene:
         x, y = camera.to_board(camera.to_image(shown), height / 2).tolist()
         top = self.overhead.to_px(camera.to_board(camera.to_image((x, y), height)))
         top_bgr = sample(view, (top + spot.radius * TOP)[None])[0]
-        return Proposal((x, y), spot.radius / PX_PER_RADIUS, top_bgr, spot.rim > WHOLE_RIM)
+        return Proposal((x, y), spot.radius / PX_PER_RADIUS, top_bgr, spot.rim)
 
     def learn(self, view: Floats, pieces: Sequence[Point], shape: Shape | None, cover: Mask) -> None:
         """Take all that is neither piece nor cover for the empty board."""

@@ -61,4 +61,5 @@ class Sight:
     position: Position  # every piece in view, in play or not, and those last seen where something now lies
     hidden: frozenset[int] = frozenset()  # indexes of the latter
     journey: Journey = Journey()
+    were_print: tuple[Point, ...] = ()  # what earlier sights took for pieces
     first: bool = False  # of a board that was not known before, so nothing carries over

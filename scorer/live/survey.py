@@ -13,7 +13,7 @@ from calibration.house import refit_board
 from scorer.live.bearings import Landmarks, turn_between, turned_back
 from scorer.live.naming import Teams, white_from
 from scorer.live.overhead import PX_PER_RADIUS, Overhead, on_surface
-from scorer.live.scene import SHADOW_REACH, USUAL_RADIUS, Proposal, Scene
+from scorer.live.scene import FAIR_RIM, SHADOW_REACH, USUAL_RADIUS, WHOLE_RIM, Proposal, Scene
 from scorer.pictures.picture import Picture
 from scorer.position import Piece, Position, Shape
 from scorer.rules.ruleset import Colour
@@ -63,6 +63,9 @@ class Survey:
         self._scene = Scene(overhead, view, unknown)
         self._mark(view, unknown)
         self._stale = False  # the pieces were measured through another fit
+        self.were_print: tuple[
+            Point, ...
+        ] = ()  # marks of the first picture, smaller or larger than any piece
         self.knocked = self.relit = False  # before the last rest
 
     @property
@@ -158,13 +161,15 @@ class Survey:
         seeds: list[tuple[Colour, Point]] = []
         flags: list[tuple[str, ...]] = []
         for proposal in proposals:
-            in_play = bool(on_surface(self.board.layout, np.array(proposal.at)))
-            team = self.teams.of(proposal.top_bgr, white, may_found=in_play and proposal.whole)
-            if team and (team[1] or (proposal.whole and (in_play or self._shape is not None))):
+            on_board = bool(on_surface(self.board.layout, np.array(proposal.at), run_off=1.0))
+            team = self.teams.of(proposal.top_bgr, white, may_found=on_board and proposal.rim > FAIR_RIM)
+            # What is round beyond doubt is a piece, even if glare has washed out its colour.
+            if team and (team[1] or (proposal.rim > WHOLE_RIM and (on_board or self._shape_from > 0))):
                 seeds.append((team[0], proposal.at))
                 flags.append(() if team[1] else ("colour_unclear",))
-        if seeds and not self._shape_from:  # what was there before, and is of another size, is print
-            kept = kept if abs(math.log(proposals[0].radius / self.radius)) < SAME_SIZE else []
+        self.were_print = ()
+        if seeds and not self._shape_from and abs(math.log(proposals[0].radius / self.radius)) > SAME_SIZE:
+            kept, self.were_print = [], tuple(piece.at for piece in kept)
         # The shape is measured again each time there are twice as many pieces to measure it on.
         new_shape = bool(seeds) and len(kept) + len(seeds) >= 2 * self._shape_from
         reach = math.inf if new_shape else NEIGHBOURS * self.radius
