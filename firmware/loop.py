@@ -75,7 +75,7 @@ class CameraLoop:
 
     def preview(self) -> bytes | None:
         frame = self._latest
-        return frame and jpeg_of(Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY)
+        return jpeg_of(Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY) if frame else None
 
     def still(self) -> Picture | None:
         if self._latest is None:

@@ -31,7 +31,7 @@ class VideoFile:
         speed: float = 1.0,
         on_start: Callable[[], object] = lambda: None,
     ) -> None:
-        """Between repeats, the last frame is held for `interval_s`. `on_start` is called before each round."""
+        """Between repeats, the last frame is held for `interval_s`. `on_start` comes before each round."""
         self._path, self._repeat, self._interval_s = Path(path), repeat, interval_s
         self._speed, self._on_start = speed, on_start
         self._held_s = 0.0

@@ -35,9 +35,9 @@ class Landmarks:
         dx, dy = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
         ridges = cv2.Canny(dx.astype(np.int16), dy.astype(np.int16), 2 * LEAST_STEP, 2 * LEAST_STEP)
         usable = cv2.erode(overhead.seen & (1 - covered), np.ones((9, 9), np.uint8))
-        rows, columns = np.nonzero(ridges & usable)
+        rows, columns = np.nonzero(cv2.bitwise_and(ridges, usable))
         normals = np.stack([dx[rows, columns], dy[rows, columns]], axis=-1)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
         pixels = np.stack([columns, rows], axis=-1)
         points = overhead.to_board(pixels)
         in_house = np.hypot(*points.T) < 1.1

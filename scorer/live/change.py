@@ -85,7 +85,7 @@ class _Story:
 
     def told(self) -> Change:
         change, flights = self._change, self._flights
-        if self._expecting.missing and not self._began_by_hand():
+        if self._expecting.missing and not flights.surely_a_new_shot:
             self._find_missing(self._expecting.missing)
         if change.returned is None:
             self._find_scratch()
@@ -124,10 +124,6 @@ class _Story:
             seen = replace(seen, colour=colour)
         self._change.pieces.append(Tracked(next(self._ids), seen, "spare"))
         return self._change.pieces[-1].id
-
-    def _began_by_hand(self) -> bool:
-        launches = self._flights.launches
-        return bool(launches) and (self._expecting.rules.on_sheet or launches[0].from_hand)
 
     def _surplus(self) -> Counter[Colour]:
         """How many more pieces of each colour have come than gone."""
@@ -210,7 +206,8 @@ class _Story:
             flight in (*flights.long, *flights.launches) for flight in flights.ending_at(piece.at)
         )
         if self._lies_in_play(piece):
-            return self._touched(piece.at) and not launched and not flew_here
+            spun_here = not self._expecting.rules.on_sheet and flights.wobbled_at(piece.at)
+            return self._touched(piece.at) and not (launched or flew_here or spun_here)
         if out_of_play(piece.at, self._sight.position, self._expecting.rules) == "hog_line":
             return not flew_here and self._touched(piece.at)  # it may have barely come into view
         return not flew_here and (self._touched(piece.at) or not launched)

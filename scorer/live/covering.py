@@ -37,7 +37,7 @@ def find_cover(
     edges: list[Floats] = []
     for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         area = cv2.contourArea(outline)
-        x, y = outline.reshape(-1, 2).T
+        x, y = outline.reshape(-1, 2).astype(int).T
         if area < SMALLEST * piece_area or not overhead.in_play[y, x].any():
             continue
         edges = edges or [cv2.dilate(edge_energy(view), np.ones((5, 5))) for view in (lifted, empty_lifted)]

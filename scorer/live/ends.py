@@ -1,13 +1,11 @@
 """Following one end from its first shot to its clearing."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scorer.calling.call import Call
-from scorer.calling.margins import CERTAIN_SDS
-from scorer.calling.uncertainty import gap_sd
+from scorer.live import beginnings
 from scorer.live.change import Change, Expecting, Shot, explain
 from scorer.live.corrections import Correction, corrected
 from scorer.live.flights import Flights
@@ -70,13 +68,9 @@ class EndFollower:
     def inherit(self, sight: Sight, setup: Setup, *, as_played: bool) -> None:
         """Take up a board with no history, as after a restart in the middle of an end."""
         position, had_play = sight.position, any(piece.live for piece in self.pieces)
-        self.pieces, self.sight, self._awaited = [], sight, None
-        # One piece, or some with none in the house, are as likely to be marks in the print.
-        looks_played = len(position.pieces) > 1 and any(seen.distance < 1 for seen in position.pieces)
-        as_played &= bool(self.sheet.play.shots) or looks_played
-        for seen in position.pieces:
-            in_play = not out_of_play(seen.at, position, setup.rules) and corner_depth(seen.at, position) < 0
-            self.pieces.append(Tracked(next(self._ids), seen, "played" if in_play and as_played else "spare"))
+        as_played &= bool(self.sheet.play.shots) or beginnings.looks_played(position)
+        self.pieces = beginnings.found_lying(position, setup.rules, self._ids, as_played=as_played)
+        self.sight, self._awaited = sight, None
         self._inherited = any(piece.live for piece in self.pieces)
         if had_play and not self._inherited:
             self._record()
@@ -87,7 +81,7 @@ class EndFollower:
         self.pieces = [piece for piece in self.pieces if piece.seen.at not in sight.were_print]
         if self._awaited:
             earlier = self._awaited[0]
-            if any(f.from_hand or setup.rules.on_sheet for f in Flights(sight, setup.rules).launches):
+            if Flights(sight, setup.rules).surely_a_new_shot:
                 self._take(self._explain(earlier, setup), setup)
             else:
                 sight = replace(sight, journey=earlier.journey.then(sight.journey))
@@ -268,12 +262,8 @@ class EndFollower:
     def _count_inherited(self, now: Colour, at_s: float) -> None:
         """Pieces that lay there before the camera looked were shots, now that play goes on around them."""
         if self._inherited and not self.sheet.play.shots:
-            left = Counter(piece.colour for piece in self.pieces if piece.live)
-            team = max(left, key=lambda colour: (left[colour], colour == now), default=now)
-            while left.total():
+            for team in beginnings.likely_order(self.pieces, now):
                 self.sheet.shot(team, at_s)
-                left[team] -= 1
-                team = next((other for other in +left if other != team), team)
         self._inherited = False
 
     def _put_back(self, change: Change) -> None:
@@ -314,11 +304,7 @@ class EndFollower:
         """When each team has played, the nearer legal stone wins; the players settle a dead heat."""
         if len(set(self._drawn)) < 2 or self.sight is None or any(piece.hidden for piece in self.pieces):
             return
-        legal = sorted((piece.piece for piece in self.pieces if piece.live), key=lambda piece: piece.distance)
-        winner = referee.draw_winner([(piece.colour, piece.distance) for piece in legal])
-        rival = next((piece for piece in legal if piece.colour != winner), None)
-        gap = rival.distance - legal[0].distance if rival else math.inf
         self._drawn = []
-        if winner and (rival is None or gap > CERTAIN_SDS * gap_sd(legal[0], rival, self.sight.position)):
+        if winner := beginnings.draw_winner(self.pieces, self.sight.position):
             self.sheet.send(DrawWon(winner, by="camera"))
         self.pieces = [piece.as_spare() for piece in self.pieces]

@@ -92,7 +92,7 @@ class Eye:
             # People around a table are never all still, so find out which part of the picture matters.
             self._tried_s = at_s
             board = self._find(Picture(bgr, focal_px))
-            self._trail = board and Trail(board, small)
+            self._trail = Trail(board, small) if board else None
         if self._restless is not None and at_s - self._restless_s >= REST_S:
             self._restless, self._due = None, True
         if at_rest and self._due and (may_try or self._tried_s <= self._moved_s):
@@ -108,7 +108,7 @@ class Eye:
         under_way = bool(
             trail and survey and trail.follow(small, lifted, moved, at_s, survey.radius, self._gate.noise)
         )
-        if trail is None or under_way or cv2.countNonZero(moved & trail.watched) >= FEWEST_PX:
+        if trail is None or under_way or np.count_nonzero(moved & trail.watched) >= FEWEST_PX:
             self._gate.anchor(lifted)
             self._moved_s, self._due, self._restless = at_s, True, None
             if trail and self.sign in ("ready", "moving", "hand"):
@@ -156,7 +156,7 @@ class Eye:
             self.sign = "blurred" if isinstance(fault, Blurred) else "searching"
             self._blind = self._survey is not None
             return None
-        journey = Journey(blind=self._blind)
+        journey = Journey(blind=self._blind or self._survey.relit)
         if self._trail and self._survey.knocked:
             journey = Journey(blind=True)
         elif self._trail:

@@ -71,6 +71,14 @@ class Flights:
         ]
 
     @property
+    def surely_a_new_shot(self) -> bool:
+        """As against a coin that comes back over the board's edge, where a broom may have sent it."""
+        if self.rules.on_sheet or not self.launches:
+            return bool(self.launches)
+        first = self.launches[0]
+        return first.from_hand and not out_of_play(first.points[0], self.sight.position, self.rules)
+
+    @property
     def spun(self) -> bool:
         """Whether a coin was in motion for longer than a slide could last."""
         spans = [
@@ -95,7 +103,18 @@ class Flights:
             flight.travel > 4 * self._radius if unmarked else not all(map(self.in_corner, flight.points))
             for flight in self.long
         )
-        return not left and any(f.end_s - f.start_s > WOBBLE_S for f in self.ending_at(point))
+        return not left and self.wobbled_at(point)
+
+    def wobbled_at(self, point: Point) -> bool:
+        return any(flight.end_s - flight.start_s > WOBBLE_S for flight in self.ending_at(point))
+
+    def went_out_s(self, point: Point) -> float:
+        """Roughly when the piece that lies here, out of play, went out."""
+        for flight in self.ending_at(point):
+            for index, at in enumerate(flight.points):
+                if out_of_play(at, self.sight.position, self.rules) not in (None, "hog_line"):
+                    return flight.start_s + (flight.end_s - flight.start_s) * index / len(flight.points)
+        return self.sight.at_s
 
     def rebounded_to(self, point: Point) -> bool:
         """No collision sends a stone back up the sheet; only the rail does."""

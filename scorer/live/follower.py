@@ -36,7 +36,7 @@ class Follower:
         self._game = table.snapshot.game
         self._view = LiveView()
         self._fault: LiveSign | None = "starting"
-        self._paused = self._resuming = self._has_seen = False
+        self._paused = self._resuming = self._board_is_new = self._has_seen = False
         self._at_s = self._sign_s = 0.0
 
     def see(self, bgr: Image, at_s: float, focal_px: float | None = None) -> None:
@@ -47,7 +47,7 @@ class Follower:
             news = self._keep_up() or self._fault is not None
             self._at_s, self._setup, self._fault = at_s, self.eye.setup, None
             if sight and self._paused:
-                self._resuming = True
+                self._resuming, self._board_is_new = True, self._board_is_new or sight.first
             elif sight:
                 self._follow(sight)
             elif self.eye.sign in ("ready", "hand") and not self._paused:
@@ -58,7 +58,7 @@ class Follower:
 
     def _follow(self, sight: Sight) -> None:
         end, setup = self._end, self._setup
-        if sight.first:
+        if sight.first or self._board_is_new:
             # Pieces that were seen in practice are warm-up shots, even if the board had to be found again.
             end.inherit(sight, setup, as_played=not self._has_seen or bool(end.sheet.play.shots))
         elif self._resuming:
@@ -66,7 +66,7 @@ class Follower:
         elif left_over := end.see(sight, setup):
             self._keep_up()
             self._end.see(left_over, setup)
-        self._has_seen, self._resuming = True, False
+        self._has_seen, self._resuming, self._board_is_new = True, False, False
 
     def _keep_up(self) -> bool:
         """Take up what players have done to the game. Says whether the screens need telling."""

@@ -22,11 +22,22 @@ class Guide:
     call: int  # the ruling that it serves
     targets: tuple[Target, ...]
     pieces: frozenset[int]  # the ids of those that hands may move or take, without that being a clearing
+    owed: tuple[Colour, ...]  # the pieces among them that belong in play
 
     @classmethod
-    def back_to(cls, call: int, before: Sequence[Tracked], also: Sequence[int] = ()) -> "Guide":
+    def back_to(
+        cls,
+        call: int,
+        before: Sequence[Tracked],
+        removed: Tracked | None = None,
+        struck: Sequence[Tracked] = (),
+    ) -> "Guide":
+        """Players often put back all that was `struck`, though the rules ask only for `before`."""
         targets = tuple(Target(piece.colour, piece.at) for piece in before)
-        return cls(call, targets, frozenset({*(piece.id for piece in before), *also}))
+        owed = {piece.id: piece.colour for piece in (*before, *struck)}
+        return cls(
+            call, targets, frozenset([*owed, *([removed.id] if removed else [])]), tuple(owed.values())
+        )
 
     def reached(self, pieces: Sequence[Tracked], radius: float) -> list[bool]:
         seen = [piece for piece in pieces if piece.live and not piece.hidden]
@@ -43,4 +54,4 @@ class Guide:
     def lacks(self, colour: Colour, pieces: Sequence[Tracked]) -> bool:
         """Whether a piece of this colour has yet to come back into play."""
         back = sum(piece.live and piece.colour == colour and piece.id in self.pieces for piece in pieces)
-        return back < sum(target.colour == colour for target in self.targets)
+        return back < self.owed.count(colour)

@@ -1,4 +1,4 @@
-"""The table redrawn from straight above, so that a piece has one size and a knocked camera changes nothing."""
+"""The table redrawn from straight above, where a piece has one size and a knocked camera changes nothing."""
 
 import cv2
 import numpy as np

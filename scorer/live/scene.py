@@ -192,7 +192,7 @@ class Scene:
 
     def learn(self, view: Floats, pieces: Sequence[Point], shape: Shape | None, cover: Mask) -> None:
         """Take all that is neither piece nor cover for the empty board."""
-        unseen = cv2.dilate(cover, np.ones((SOFT_PX, SOFT_PX), np.uint8))
+        unseen: Mask = cv2.dilate(cover, np.ones((SOFT_PX, SOFT_PX), np.uint8))
         if shape and pieces:
             spots = [self.spot_of(at, shape) for at in pieces]
             unseen |= self.overhead.discs(

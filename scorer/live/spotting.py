@@ -50,7 +50,7 @@ class NewEdges:
     def circles(self, radius: float, least: float) -> list[Spot]:
         """The places that a circle of this radius fits, best first."""
         cos, sin = _ring(round(radius / 2, 1))
-        fit = cv2.filter2D(self._cos, -1, cos, borderType=cv2.BORDER_CONSTANT)
+        fit: Floats = cv2.filter2D(self._cos, -1, cos, borderType=cv2.BORDER_CONSTANT)
         fit += cv2.filter2D(self._sin, -1, sin, borderType=cv2.BORDER_CONSTANT)
         peaks = (fit >= cv2.dilate(fit, np.ones((3, 3), np.uint8))) & (fit > least)
         spots = []

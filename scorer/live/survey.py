@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -50,7 +51,7 @@ class Survey:
         # With no empty board to compare, print can pass for a piece, so only the plainest are believed.
         self.pieces = [piece for piece in found.pieces if not piece.flags] if found else []
         self._shape = found.shape if found and self.pieces else None
-        self._shape_from = 0  # how many pieces it was measured on, since one was seen to arrive
+        self._shape_from = 0  # how many pieces it was measured on; 0 until one is seen to arrive
         self._hidden: set[int] = set()
         self.teams = Teams(setup.teams or (found.teams if found and self.pieces else ()))
         overhead = Overhead(board)
@@ -143,7 +144,7 @@ class Survey:
     def _refit(self, bgr: Image, find: Callable[[], Board | None]) -> Floats:
         """Fit the board again, in the frame that it had, and give the view through the new fit."""
         old, found = self._scene, False
-        for fit in (lambda: refit_board(bgr, self.board), find):
+        for fit in (partial(refit_board, bgr, self.board), find):
             if board := fit():
                 found, overhead = True, Overhead(board)
                 angle, likeness = turn_between(old.overhead, old.last, overhead, overhead.draw(bgr))

@@ -101,7 +101,7 @@ class Trail:
         if window == whole and blobs.is_hand.any():
             self._hands = blobs.is_hand.view(np.uint8).take(blobs.labels)
             near_hands = cv2.dilate(self._hands, np.ones((2 * round(radius_px / 2) + 1,) * 2, np.uint8))
-            self._reached |= near_hands
+            self._reached = cv2.bitwise_or(self._reached, near_hands)
             self._last_hands, self._last_hands_s = self._hands, at_s
         flying = []
         for label in np.flatnonzero(blobs.may_be_piece)[-MOST_FLIGHTS:]:
@@ -194,7 +194,7 @@ class Trail:
         return bool(room_px < 0.3 * self._board.camera.house_radius_px)
 
     def restart(self, small: Image, *, covered: bool) -> None:
-        """The board is at rest in this frame. If it is `covered`, an arm that lies on it is not part of the scene."""
+        """The board is at rest in this frame. An arm by which it is `covered` is no part of the scene."""
         arms = np.zeros_like(self._hands)
         if covered and self._hands.any():
             _, labels = cv2.connectedComponents(self._hands)

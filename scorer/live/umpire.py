@@ -1,5 +1,6 @@
 """Applying the referee's rules to what a shot did, and following up the calls, the players' as well."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -58,6 +59,7 @@ class Umpire:
         if not cases:
             return None
         team = shot.team if shot else shots[-1].team if shots else cases[0][2].team
+        cases.sort(key=lambda case: flights.went_out_s(case[1].at) if case[1] else -math.inf)
         fates = [case[2] for case in cases]
         for _, new, result in cases:
             if new and result.out_by:
@@ -78,7 +80,9 @@ class Umpire:
                 if removed:
                     _change(change.pieces, removed.id, out_by="free_guard_zone", in_play=False)
                 restored = [old for index in advice.restores if (old := cases[index][0])]
-                self.guide = Guide.back_to(call, restored, [removed.id] if removed else [])
+                self.guide = Guide.back_to(
+                    call, restored, removed, [old for old in change.struck if old.live]
+                )
         return lost_call
 
     def note_moves(self, change: Change) -> None:

@@ -72,7 +72,9 @@ def _rounded(point: Point) -> list[float]:
 
 
 def _line(line: Line | None) -> Json | None:
-    return line and {
+    if line is None:
+        return None
+    return {
         "normal": _rounded(line.normal),
         "offset": round(line.offset, 4),
         "width": round(line.width, 4),

@@ -10,7 +10,7 @@ from scorer.live.corrections import Correction
 from scorer.live.follower import Follower
 from scorer.pictures.picture import Picture
 from scorer.rules.allowed import Conflict, Invalid
-from scorer.rules.ruleset import TABLE
+from scorer.rules.ruleset import COIN, TABLE
 from scorer.setup import Setup
 from scorer.table import Table
 
@@ -174,3 +174,23 @@ def test_a_still_of_pieces_that_have_since_moved_is_dropped(tabletop):
 
     assert not play.follower.measure(slow_still)
     assert play.live["headline"] == "Blue lies 1"
+
+
+def test_a_light_that_changes_in_the_middle_of_a_shot_loses_nothing(tabletop):
+    play = tabletop("coin")
+    coin = play.launch("red")
+    play.light = (0.45, 0.7, 0.95)
+    play.glide({coin: (0, 52)})
+    coin.spinning = False
+    play.wait()
+    assert (play.shots, play.live["headline"]) == (["red"], "Red lies 1")
+
+
+def test_another_board_in_place_of_the_first_is_found_and_followed(tabletop):
+    play = tabletop("table", started=False)
+    play.shoot("red", (20, 0))
+    play.kind, play.pieces = "coin", []
+    play.table.set_setup(replace(play.table.snapshot.setup, rules=COIN, teams=("red", "blue")))
+    play.wait(1.5)
+    play.shoot("blue", (0, 52))
+    assert (play.live["game"], play.live["headline"]) == ("coin", "Blue lies 1")

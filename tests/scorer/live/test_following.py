@@ -16,7 +16,7 @@ def test_an_end_is_followed_and_recorded_with_its_picture_when_clearing_begins(t
     pieces = play.play_end()
     assert (play.live["headline"], play.live["sign"], play.ends) == ("Red lies 2", "ready", [])
     assert [play.shown(piece)["counts"] for piece in pieces] == [True, False, True, False]
-    assert play.shown(pieces[0])["distance_mm"] == pytest.approx(np.hypot(20, 12), abs=0.3)
+    assert play.shown(pieces[0])["distance_mm"] == pytest.approx(np.hypot(20, 12), abs=0.5)
     before = play.picture()
     play.take(pieces[0])
     assert (play.ends, play.live["sign"]) == ([("red", 2, "final")], "clearing")

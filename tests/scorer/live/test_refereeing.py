@@ -147,3 +147,18 @@ def test_a_stone_removed_on_the_players_word_does_not_count_and_taking_it_is_not
     assert (play.ends, play.live["headline"]) == ([], "Red lies 1")
     play.clear()
     assert play.ends == [("red", 1, "final")]
+
+
+def test_two_calls_on_one_shot_come_in_order_of_time(tabletop):
+    play = tabletop("table")
+    struck = play.shoot("red", (-40, 0))
+    played = play.shoot("yellow", (-16, 20), hits=(struck, (RAIL, -30)), rest=False)
+    play.glide({played: (-20, 130)})
+    play.wait()
+    assert play.calls == [(2, "back_line"), (2, "out_of_play")]
+
+
+def test_a_coin_that_leaves_the_board_by_its_own_corner_is_out_of_play_and_no_scratch(tabletop):
+    play = tabletop("coin")
+    play.shoot("red", (-205, 110))
+    assert (play.shots, play.calls) == (["red"], [(1, "out_of_play")])
