@@ -47,7 +47,8 @@ def find_doubt(standing: Standing, position: Position, setup: Setup, closest: st
     """The first thing that stands in the way of a call, in the order in which players should mend them."""
     word, board = setup.rules.piece_word, position.board
     radius_px = position.shape.radius * board.camera.house_radius_px
-    if not position.size_as_given:
+    # Where the outer ring may be out of the picture, it is the house whose size is in doubt.
+    if not position.size_as_given and "outer_ring_unseen" not in board.flags:
         return Doubt(
             "piece_size", f"The {word}s do not have the size given, so check the {word} and house diameters."
         )

@@ -12,7 +12,7 @@ from scorer.seeing import solid
 from scorer.seeing.rims import NORMALS, RAYS
 
 # Neighbouring rays share their shading, so a whole outline is worth only this many independent readings.
-INDEPENDENT_RAYS = 8
+INDEPENDENT_RAYS = 10
 OUTLIER_SDS = 3.5  # Tukey's biweight gives no weight past this
 REWEIGHTINGS = 4
 # With no change of colour to go by, a bevel and a shadow together can pass for a clean outline.
