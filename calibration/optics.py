@@ -90,6 +90,27 @@ class Optics:
         flat = np.linalg.inv(_intrinsics(np.r_[np.zeros(8), lens]) @ seen)
         return np.concatenate([(flat / flat[2, 2]).ravel()[:8], lens])
 
+    def likeliest_focal(self, values: Floats) -> float:
+        """The present log focal length, or the one that makes the rings round if that explains them far better.
+
+        A stated focal length may be wrong by more than small steps can undo.
+        """
+        oval = stretch(values)
+        if oval @ oval < (5 * STRETCH_SD) ** 2 or self.sds[-1] > 0.1:
+            return float(values[FOCAL])
+        trial, rounder = values.copy(), oval
+        for _ in range(4):
+            slope = (stretch(trial + 1e-4 * np.eye(COUNT)[FOCAL]) - rounder) * 1e4
+            trial[FOCAL] -= np.clip(slope @ rounder / (slope @ slope + 1e-12), -0.3, 0.3)
+            rounder = stretch(trial)
+
+        def surprise(focal: float, left: Floats) -> float:
+            off = (focal - self.means[-1]) / self.sds[-1]
+            return float(3 * np.log1p(left @ left / STRETCH_SD**2 / 4) + 2.5 * np.log1p(off**2 / 4))
+
+        better = surprise(trial[FOCAL], rounder) + 3 < surprise(values[FOCAL], oval)
+        return float(trial[FOCAL] if better else values[FOCAL])
+
     def camera(self, values: Floats, projection: Floats | None = None) -> Camera:
         seen = np.linalg.solve(_intrinsics(values), project(values) if projection is None else projection)
         seen /= np.cbrt(np.linalg.det(seen[:, :3]))

@@ -10,7 +10,7 @@ from calibration.bands import SAME_COLOUR, contrast
 from calibration.camera import Camera
 from calibration.edges import Crossings, crossing, like, measure_step, measure_stroke, seek, step_weights
 from calibration.optics import Optics
-from calibration.sampling import LINEAR, directions, in_picture, length, median, sample
+from calibration.sampling import LINEAR, LUMINANCE, directions, in_picture, length, median, sample
 from calibration.solve import Mark, Solution, solve
 
 ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get fewer
@@ -168,7 +168,8 @@ def _measure(
                 inside, outside = expected[number], expected[number + 1]
                 alike = like(before, inside) & like(after, outside)
             mine = mine[alike & (rise[mine] > 0.3 * (outside - inside) @ weights[number])]
-        marks.append(Mark(crossed.pixels[mine], float(radius), fixed=number == len(counts) - 1))
+        in_colour = not np.allclose(np.abs(weights[number]), LUMINANCE)
+        marks.append(Mark(crossed.pixels[mine], float(radius), None, number == len(counts) - 1, in_colour))
     return marks, np.bincount(ring, minlength=len(counts))
 
 

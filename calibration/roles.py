@@ -84,7 +84,7 @@ def board_edges(sides: Sequence[Side]) -> list[Found]:
 def _past_border(mark: Sighting, opposite: Side, others: Sequence[Sighting]) -> Sighting:
     """A band of one width along several sides is printed on the board, where a shadow would not be."""
     width = mark.width
-    if width is None or mark.strength < 2 * CLEAR_STEP:
+    if width is None or not mark.unbroken or mark.strength < 2 * CLEAR_STEP:
         return mark
     twins = [other for other in others if other.width and abs(other.width - width) < 0.2 * width + 0.005]
     if len(twins) < 2 and not any(twin in opposite.sightings for twin in twins):

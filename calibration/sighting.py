@@ -81,7 +81,8 @@ def describe(view: View, strip: Strip, row: int) -> Sighting | None:
         width = (int(ends[0]) - 0.5 - start) * view.step if bare_beyond or one_colour else None
     thin = bare_beyond and (width or 1) < WIDEST_DOT + view.step
     dotted = thin and strength > CLEAR_STEP and _is_dotted(marked)
-    if not dotted and not _runs_across(marked, np.mean(sizes[shown][:, marked] > 0.3 * strength, axis=1)):
+    still_changed = np.mean(sizes[shown] > min(0.3 * strength, 2 * CLEAR_STEP), axis=1)
+    if not dotted and not _runs_across(marked, still_changed):
         return None
     change = median(
         strip.colours[first + top, columns[marked]].astype(float) - strip.colours[first, columns[marked]]
@@ -120,5 +121,5 @@ def _runs_across(marked: Mask, still_changed: Floats) -> bool:
     quarter = len(marked) // 4
     if min(marked[:quarter].mean(), marked[-quarter:].mean()) <= 0.15:
         return bool(marked.mean() >= 0.8)
-    goes_on = len(still_changed) and still_changed[-4:].mean() > 0.55 and still_changed.min() > 0.2
+    goes_on = len(still_changed) and still_changed[-4:].mean() > 0.38 and still_changed.min() > 0.2
     return bool(marked.mean() >= (0.4 if goes_on else 0.7))

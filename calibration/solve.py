@@ -26,6 +26,7 @@ BLOCK = 8  # neighbouring points, whose errors are judged together
 SHARED_ERROR = 5.0  # an error that a whole block shares is taken to last for this many blocks
 LEAST_NOISE_PX = 0.03
 MARK_FLOOR_PX = 0.02  # of a whole mark; demosaicing and sharpening move edges by about this much
+COLOUR_FLOOR_PX = 0.12  # JPEG and video keep colour at half size, and not always in register
 LINE_FLOOR = 0.0001  # house radii more for a line, since a board lies less flat toward its edges
 SQUARE_SD_RAD = 0.0007  # how truly a print's lines are parallel or at right angles
 OUTLIER_SDS = 6.0
@@ -40,6 +41,7 @@ class Mark:
     size: float
     angle: float | None = None  # of a line's normal
     fixed: bool = False  # the outer ring's radius is the unit; a known line's angle holds the board's turn
+    in_colour: bool = False  # measured in colour, not luminance
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +170,8 @@ class _Problem:
             sums, totals = np.add.reduceat(weight * residuals[part], starts), np.add.reduceat(weight, starts)
             blocks = float((sums**2 / (totals + 1e-9)).sum() / (totals.sum() + 1e-9))
             shared = 0 if settling else max(blocks - spread**2 / BLOCK, 0)
-            floor = MARK_FLOOR_PX + self.is_line[number] * LINE_FLOOR * house_px
+            floor = COLOUR_FLOOR_PX if self.marks[number].in_colour else MARK_FLOOR_PX
+            floor += self.is_line[number] * LINE_FLOOR * house_px
             precision[part] = 1 / (
                 max(spread, own) ** 2 + BLOCK * SHARED_ERROR * shared + len(weight) * floor**2
             )
@@ -229,6 +232,8 @@ def solve(optics: Optics, values: Floats, marks: Sequence[Mark], steps: int) -> 
     house_px = optics.unit_px / np.sqrt(abs(np.linalg.det(homography(values)[:2, :2])))
     for number in range(steps):
         settling = number < 2 and bool(problem.is_line.any())
+        if number == 1:
+            unknowns[FOCAL] = optics.likeliest_focal(unknowns[:COUNT])
         residuals, slopes, turn = problem.residuals(unknowns)
         robust, precision = problem.weigh(residuals, house_px, settling)
         off, rows = problem.beliefs(unknowns, turn, settling)
@@ -239,7 +244,7 @@ def solve(optics: Optics, values: Floats, marks: Sequence[Mark], steps: int) -> 
         step /= max(1, abs(step[FOCAL]) / 0.3, abs(step[BEND]) / 0.1, float(length(step[PRINCIPAL])) / 0.2)
         unknowns = unknowns - step
         residuals = residuals - step @ slopes
-        if step @ pull < 0.3 and not settling:
+        if step @ pull < 0.3 and number and not settling:
             break
     covariance = np.linalg.inv(known)
     sizes, angles = unknowns[COUNT:].reshape(2, -1)
