@@ -1,4 +1,4 @@
-"""Two ways in which play begins other than with a first shot: the opening draw, and a board already in use."""
+"""How play begins other than with a first shot: the opening draw, and a board that is already in use."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

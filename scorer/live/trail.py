@@ -72,7 +72,7 @@ class Trail:
         self._rest = small.copy()
         self._rest_lifted = cv2.LUT(small, LIFT)
         self._hands = np.zeros((height, width), np.uint8)
-        self._reached = self._hands.copy()
+        self._reached: Mask = self._hands.copy()
         self._last_hands = self._hands
         self._last_hands_s = -math.inf
         self._tracks: list[_Track] = []

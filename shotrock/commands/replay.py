@@ -94,12 +94,13 @@ def _frames(path: Path, doing: str) -> "Generator[Frame, None, None]":
     """The film's frames, with a bar on standard error that is gone before any output."""
     from firmware.frames import CameraError
     from firmware.video import VideoFile
-    from shotrock.terminal import printable
 
     with closing(VideoFile(path.expanduser())) as video:
         try:
             video.open()
         except CameraError as fault:
+            from shotrock.terminal import printable
+
             options.stop(printable(str(fault)), 1)
         if not sys.stderr.isatty():
             yield from video.frames(MOST_FPS)

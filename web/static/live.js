@@ -81,8 +81,7 @@ function addPiece() {
 
 /** Asks for one picture after another: a stream would hold one of the browser's six connections. */
 async function showPicture() {
-  const access = await request("GET", "/access");
-  if (!access.joined) await request("POST", "/live/pause", { paused: live().sign === "paused" }); // asks for the PIN
+  await request("GET", "/camera/preview.jpg"); // an image cannot ask for the PIN, and a request can
   const picture = h("img", { class: "live-picture", alt: "What the camera sees" });
   const note = h("p", { class: "muted" });
   let timer;

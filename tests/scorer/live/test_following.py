@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from scorer.live.eye import Eye
 from scorer.rules.events import EndCorrected, EndReplayed, EndScored, ShotsCorrected, Undone
 from tests.scorer.live.tabletop import RAIL, Piece
 
@@ -361,3 +362,22 @@ def test_a_spare_coin_beside_the_board_takes_no_part(tabletop):
     play.pieces.append(Piece("blue", (-190, -60)))
     play.wait(1.5)
     assert (play.shots, play.calls, play.ends) == (["red"], [], [])
+
+
+def test_a_hand_over_a_piece_as_the_last_shot_stops_only_delays_the_clear_view(tabletop):
+    play = tabletop("table", pieces=1)
+    play.shoot("red", (-20, 50))
+    play.shoot("yellow", (30, -70), rest=False)
+    play.reach((-20, 50), hold=1.5)
+    play.clear()
+    assert play.ends == [("red", 1, "final")]
+
+
+def test_what_is_measured_is_the_mean_of_the_frames_at_rest(tabletop):
+    play = tabletop("coin")
+    eye, sight = Eye(play.table.snapshot.setup), None
+    while sight is None:
+        play.frames += 1
+        sight = eye.see(play.picture(), play.frames / 10)
+    bare_table = np.s_[:, :80, 1]
+    assert sight.picture.bgr[bare_table].std() < 0.6 * play.picture()[bare_table].std()
