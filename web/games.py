@@ -1,11 +1,14 @@
 """The routes that play, list, export and import games."""
 
+import json
+from functools import lru_cache
+
 from flask import Blueprint, Response, abort, request
 
 from scorer.record.exchange import export_csv, export_json, read_export
 from scorer.record.shapes import Json, game_json, summary_json
 from scorer.rules import events as e
-from scorer.table import NotFound
+from scorer.table import NotFound, Table
 from web import bodies
 from web.guard import joined_only
 from web.measure_pictures import photo
@@ -26,13 +29,21 @@ def start() -> tuple[Json, int, dict[str, str]]:
 
 
 @blueprint.get("/games")
-def history() -> Json:
+def history() -> Response:
     limit = request.args.get("limit", str(PAGE_LENGTH))
     if limit not in map(str, range(1, LONGEST_PAGE + 1)):
         abort(400, f'"limit" is a whole number from 1 to {LONGEST_PAGE}.')
-    games = current_table().history(int(limit) + 1, request.args.get("before"))
-    page = games[: int(limit)]
-    return {"games": [summary_json(game) for game in page], "more": len(games) > len(page)}
+    table = current_table()
+    games = table.history(int(limit) + 1, request.args.get("before"))
+    page = ",".join(_summary_text(table, game.id, game.revision) for game in games[: int(limit)])
+    more = json.dumps(len(games) > int(limit))
+    return Response(f'{{"games":[{page}],"more":{more}}}', mimetype="application/json")
+
+
+@lru_cache(LONGEST_PAGE)
+def _summary_text(table: Table, game_id: str, _revision: int) -> str:
+    """Encoded once for each revision, so that a full page costs little more than one game."""
+    return json.dumps(summary_json(table.game(game_id)))
 
 
 @blueprint.get("/games/<game_id>")

@@ -5,6 +5,7 @@ import logging
 import os
 import socket
 import threading
+from contextlib import suppress
 from typing import Any, Self
 
 from flask import Flask
@@ -77,6 +78,7 @@ class Server:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+        with suppress(OSError):  # a loop that is already awake closes the trigger before it is pulled
+            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
         self._thread.join(timeout=5)
         self._server.task_dispatcher.set_thread_count(0)

@@ -151,6 +151,8 @@ def test_history_comes_in_pages_and_an_old_game_can_be_resumed(client, table):
     assert ([game["totals"][RED] for game in page["games"]], page["more"]) == ([3, 2], True)
     page = client.get(f"{API}/games?limit=2&before={ids[1]}").json
     assert ([game["id"] for game in page["games"]], page["more"]) == ([ids[0]], False)
+    client.put(f"{API}/games/{ids[0]}/ends/1", json={"team": RED, "points": 4})
+    assert client.get(f"{API}/games").json["games"][2]["totals"][RED] == 4
     client.post(f"{API}/games/{ids[0]}/resume")
     assert client.get(f"{API}/state").json["game"]["id"] == ids[0]
     client.post(f"{API}/practice")
