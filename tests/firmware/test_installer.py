@@ -54,7 +54,7 @@ def test_the_scripts_pass_shellcheck(program):
 @pytest.mark.parametrize("unit", ["shotrock.service", "shotrock-hotspot.service"])
 def test_systemd_accepts_the_units(program, tmp_path, unit):
     text = (FOLDER / "system" / unit).read_text()
-    (tmp_path / unit).write_text(text.replace("/opt/shotrock/current/bin/shotrock", sys.executable))
+    (tmp_path / unit).write_text(text.replace("/opt/shotrock/current/bin/shotrock", program("true")))
     checked = subprocess.run(
         [program("systemd-analyze"), "verify", tmp_path / unit], capture_output=True, text=True
     )
