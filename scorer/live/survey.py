@@ -27,6 +27,7 @@ KNOCKED = 0.01  # house radii; a shift this large spoils whatever was seen of th
 LEAST_SHARPNESS = 0.7  # of the print's edges, as a share of what it was at the fit
 NEW_LIGHT = 0.15  # the change in any channel of the paper, as a logarithm, that calls for a new fit
 SAME_PRINT = 0.4  # how alike two views must be, turned to match, to show one board
+UNSURE = {"doubtful", "colour_unclear"}
 SAME_SIZE = 0.2  # as a logarithm; the search for a size steps by 0.12
 NEIGHBOURS = 2.6  # piece radii between centres, within which each is measured with the other in mind
 
@@ -49,7 +50,7 @@ class Survey:
         self.setup = setup
         found = look(picture, setup, board=board)
         # With no empty board to compare, print can pass for a piece, so only the plainest are believed.
-        self.pieces = [piece for piece in found.pieces if not piece.flags] if found else []
+        self.pieces = [piece for piece in found.pieces if not UNSURE & {*piece.flags}] if found else []
         self._shape = found.shape if found and self.pieces else None
         self._shape_from = 0  # how many pieces it was measured on; 0 until one is seen to arrive
         self._hidden: set[int] = set()
