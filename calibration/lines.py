@@ -110,7 +110,9 @@ def _trail(
         (sides[:, 1] - sides[:, 0]) @ sighting.change > 0.15 * sighting.change @ sighting.change
     )
     least = LEAST_SHARE_MIRRORED if line.mirrored else LEAST_SHARE_DOTTED if sighting.dotted else LEAST_SHARE
-    if near.sum() < LEAST_POINTS or min(near.mean(), changing) < least:
+    # Beside a checked cloth, only one kind of square gives the change that was sighted.
+    least_changing = 0.6 * least if line.role is Role.EDGE and not line.mirrored else least
+    if near.sum() < LEAST_POINTS or near.mean() < least or changing < least_changing:
         return None
     return Trail(
         pixels[near], normals[near], (normals * np.abs(px_per_unit)[:, None] / unit_px)[near], unit_px

@@ -91,7 +91,7 @@ class Optics:
         return np.concatenate([(flat / flat[2, 2]).ravel()[:8], lens])
 
     def likeliest_focal(self, values: Floats) -> float:
-        """The present log focal length, or the one that makes the rings round if that explains them far better.
+        """The present log focal length, or the one that makes the rings round if that is far likelier.
 
         A stated focal length may be wrong by more than small steps can undo.
         """

@@ -224,5 +224,12 @@ def _profile(bgr: Image, camera: Camera, solution: Solution) -> Profile | None:
     outside_px = crossing(offsets, levels, (1 + ink) / 2 + 0.8 * overshoot * (dip > -0.15))
     outline_px = first - float(offsets[np.argmax(levels < 0.5 * dip)]) if dip < -0.06 else 0
     half_px = int(np.clip(np.ceil(1.2 * (2.5 * blur_px + outline_px) + 0.5), 3, 24))
-    doubt_px = 0.04 + 0.06 * blur_px + 0.12 * min(-dip, 1)
+    if mark.in_colour:
+        light = colours[clear] @ LUMINANCE
+        light = np.bincount(bins, (light / (light[:, -1:] + 1e-3)).ravel())[full] / counts[full]
+        if light.min() < 0.85 * min(light[0], 1):  # an outline, which shows in luminance alone
+            outside_px = crossing(offsets, light, (1 + float(light.min())) / 2)
+        else:  # colour is halved in size after encoding, which spreads the darker side outward
+            outside_px = crossing(offsets, levels, 0.5 - 0.15 * float(np.sign(median(high)[0])))
+    doubt_px = 0.3 * blur_px * mark.in_colour + 0.04 + 0.06 * blur_px + 0.12 * min(-dip, 1)
     return Profile(blur_px, half_px, mark.size + outside_px / float(median(px_per_unit)), doubt_px)

@@ -72,7 +72,8 @@ def scan_side(view: View, angle: float) -> Side:
 
 
 def _echoes(mark: Sighting, other: Sighting) -> bool:
-    return abs(other.offset - mark.offset) < ECHO_REACH and other.strength > ECHO_RATIO * mark.strength
+    apart = abs(other.offset - mark.offset)
+    return apart < ECHO_REACH and other.strength > (ECHO_RATIO if apart > 0.015 else 2.5) * mark.strength
 
 
 def _strip(view: View, angle: float) -> Strip | None:

@@ -57,16 +57,17 @@ def describe(view: View, strip: Strip, row: int) -> Sighting | None:
     block = cv2.LUT(strip.colours[first:last].take(columns, axis=1), LOG)
     away = (block - (block[0] + block[1]) / 2) / np.float32(np.sqrt(3))  # a grey step keeps its size
     sizes = length(away)
+    before = cv2.LUT(strip.colours[[max(first - 3, 0), first]].take(columns, axis=1), LOG)
+    texture = float(median(length(before[1] - before[0]))) / np.sqrt(3)
+    noticeable = min(max(6 * texture, 0.6 * CLEAR_STEP), 2 * CLEAR_STEP)
     onset = sizes[_ONSET].max(axis=0)
-    marked = onset >= min(0.4 * np.sort(onset)[int(0.75 * len(onset))], 2 * CLEAR_STEP)
+    marked = onset >= min(0.4 * np.sort(onset)[int(0.75 * len(onset))], noticeable)
     profile = median(sizes[:, marked].T)
     top = _ONSET.start + int(np.argmax(profile[_ONSET]))
     strength, usual = float(profile[top]), median(away[top, marked])
-    if strength < FAINTEST_STEP or length(usual) < 0.5 * strength:  # a texture changes every way
-        return None
-    before = cv2.LUT(strip.colours[[max(first - 3, 0), first]].take(columns, axis=1), LOG)
-    texture = float(median(length(before[1] - before[0]))) / np.sqrt(3)
-    if strength < 2.5 * texture:  # weave, or the slope of a shadow or of glare
+    # Weave and the slope of a shadow are no marks. Nor is a faint change that goes every way, as checks may.
+    least = 2.5 * texture if length(usual) > 0.5 * strength else max(5 * texture, CLEAR_STEP)
+    if strength < max(least, FAINTEST_STEP):
         return None
     start = crossing(np.arange(top + 1), profile[: top + 1], strength / 2)
 
@@ -81,12 +82,14 @@ def describe(view: View, strip: Strip, row: int) -> Sighting | None:
         width = (int(ends[0]) - 0.5 - start) * view.step if bare_beyond or one_colour else None
     thin = bare_beyond and (width or 1) < WIDEST_DOT + view.step
     dotted = thin and strength > CLEAR_STEP and _is_dotted(marked)
-    still_changed = np.mean(sizes[shown] > min(0.3 * strength, 2 * CLEAR_STEP), axis=1)
+    still_changed = np.mean(sizes[shown] > min(0.3 * strength, noticeable), axis=1)
     if not dotted and not _runs_across(marked, still_changed):
         return None
-    change = median(
+    changes = (
         strip.colours[first + top, columns[marked]].astype(float) - strip.colours[first, columns[marked]]
     )
+    darker = changes.sum(axis=1) < 0
+    change = median(changes[darker if darker.mean() > 0.4 else ~darker])
     offset, unbroken = (
         float(strip.offsets[first] + start * view.step),
         bool(marked.sum() > 0.8 * len(in_view)),

@@ -182,10 +182,8 @@ def discs(background, *circles):
 
 def dartboard():
     bgr = discs(200, (260, (20, 20, 20)))
-    for radius, colours in [(210, ((40, 40, 200), (60, 150, 40))), (195, ((20, 20, 20), (180, 220, 235)))] + [
-        (130, ((40, 40, 200), (60, 150, 40))),
-        (115, ((20, 20, 20), (180, 220, 235))),
-    ]:
+    wires, beds = ((40, 40, 200), (60, 150, 40)), ((20, 20, 20), (180, 220, 235))
+    for radius, colours in [(210, wires), (195, beds), (130, wires), (115, beds)]:
         for sector in range(20):
             cv2.ellipse(
                 bgr, (400, 300), (radius, radius), 0, 18 * sector, 18 * sector + 18, colours[sector % 2], -1
