@@ -6,7 +6,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
@@ -49,6 +49,8 @@ class CameraLoop:
         self._relocate, self._resettle = threading.Event(), threading.Event()
         self._stills: queue.SimpleQueue[Future[Picture | None]] = queue.SimpleQueue()
         self._latest: Frame | None = None
+        # The allocator keeps a picture's worth of memory for each thread that has ever shrunk one.
+        self._previews = ThreadPoolExecutor(1, thread_name_prefix="preview")
         self._allowed: bool | None = None
         self._name = ""
         self._settled_s = -math.inf
@@ -75,7 +77,9 @@ class CameraLoop:
 
     def preview(self) -> bytes | None:
         frame = self._latest
-        return jpeg_of(Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY) if frame else None
+        if frame is None:
+            return None
+        return self._previews.submit(jpeg_of, Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY).result()
 
     def still(self) -> Picture | None:
         if self._latest is None:

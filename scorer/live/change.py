@@ -162,7 +162,9 @@ class _Story:
         launched = bool(flights.launches) or flights.spun
         if self._change.shots or (not launched and self._was_tossed()):
             return
-        for index in [index for index, piece in self._came.items() if self._was_set_down(piece, launched)]:
+        arrived = sum(self._flew_to(piece) or not self._touched(piece.at) for piece in self._came.values())
+        lacking = launched and arrived <= len(self._gone)  # the piece that was played is not yet found
+        for index in [index for index, piece in self._came.items() if self._was_set_down(piece, lacking)]:
             if index not in matching.nearest(self._gone, self._came).values():
                 self._change.set_down.append(self._arrive(index))
         if launched and not self._surplus():
@@ -198,19 +200,21 @@ class _Story:
         marked = bool(self._sight.position.board.layout.corners)
         return out is None and not (marked and self._flights.in_corner(piece.at))
 
-    def _was_set_down(self, piece: Piece, launched: bool) -> bool:
+    def _flew_to(self, piece: Piece) -> bool:
+        flights = self._flights
+        return any(flight in (*flights.long, *flights.launches) for flight in flights.ending_at(piece.at))
+
+    def _was_set_down(self, piece: Piece, lacking: bool) -> bool:
         flights, journey = self._flights, self._sight.journey
         if journey.blind:
             return not self._expecting.rules.on_sheet and not self._lies_in_play(piece)
-        flew_here = any(
-            flight in (*flights.long, *flights.launches) for flight in flights.ending_at(piece.at)
-        )
+        flew_here = self._flew_to(piece)
         if self._lies_in_play(piece):
             spun_here = not self._expecting.rules.on_sheet and flights.wobbled_at(piece.at)
-            return self._touched(piece.at) and not (launched or flew_here or spun_here)
+            return self._touched(piece.at) and not (lacking or flew_here or spun_here)
         if out_of_play(piece.at, self._sight.position, self._expecting.rules) == "hog_line":
             return not flew_here and self._touched(piece.at)  # it may have barely come into view
-        return not flew_here and (self._touched(piece.at) or not launched)
+        return not flew_here and (self._touched(piece.at) or not (flights.launches or flights.spun))
 
     def _take_what_hands_took(self) -> None:
         """A hand and a shot with no rest between them: what the hand took cannot be what the shot moved."""

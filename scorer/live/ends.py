@@ -46,7 +46,7 @@ class EndFollower:
         self.umpire = Umpire(sheet)
         self.lying: Lying | None = None  # the pieces as they are now
         self._to_score: Lying | None = None  # and as play left them, before any hand
-        self._awaited: tuple[Sight, float] | None = None  # a shot whose piece is not at rest, and till when
+        self._awaited: tuple[Change, float] | None = None  # a shot whose piece is not at rest, and till when
         self._missing: _Missing | None = None
         self._unseen_shots = 0
         self._inherited = False
@@ -60,6 +60,11 @@ class EndFollower:
     @property
     def awaiting(self) -> bool:
         return self._awaited is not None
+
+    @property
+    def last_seen(self) -> list[Tracked]:
+        """The pieces at the last rest, even if what led to it has not been decided."""
+        return self._awaited[0].pieces if self._awaited else self.pieces
 
     @property
     def _complete(self) -> bool:
@@ -80,7 +85,7 @@ class EndFollower:
         """Follow a sight. Gives it back if the end was over before its shot, which is then the next end's."""
         self.pieces = [piece for piece in self.pieces if piece.seen.at not in sight.were_print]
         if self._awaited:
-            earlier = self._awaited[0]
+            earlier = self._awaited[0].flights.sight
             if Flights(sight, setup.rules).surely_a_new_shot:
                 self._take(self._explain(earlier, setup), setup)
             else:
@@ -93,7 +98,7 @@ class EndFollower:
             wait_s = 0.0 if lost.out_by and setup.rules.on_sheet else OUT_OF_VIEW_S
             wait_s = LONGEST_SPIN_S if not lost.out_by and not setup.rules.on_sheet else wait_s
             if sight.at_s < last_s + wait_s:
-                self._awaited = sight, last_s + wait_s
+                self._awaited = change, last_s + wait_s
                 return None
         if change.shots and self._was_over_before(change) and self._record():
             self.pieces = [piece for piece in self.pieces if piece not in change.taken]
@@ -104,7 +109,7 @@ class EndFollower:
     def tick(self, at_s: float, setup: Setup) -> bool:
         """Let time pass with the board at rest. Says whether anything came of it."""
         if self._awaited and at_s >= self._awaited[1]:
-            sight, self._awaited = replace(self._awaited[0], at_s=at_s), None
+            sight, self._awaited = replace(self._awaited[0].flights.sight, at_s=at_s), None
             self._take(self._explain(sight, setup), setup)
             return True
         may_return = self._missing and at_s < self._missing.until_s and not setup.rules.on_sheet

@@ -75,7 +75,7 @@ class Follower:
             return False
         self._game, end = game, self._end
         if Stage.of(game) != end.sheet.stage:
-            self._end = EndFollower(Sheet(self._table, game), self._ids, end.pieces, end.sight)
+            self._end = EndFollower(Sheet(self._table, game), self._ids, end.last_seen, end.sight)
             self._end.rejudge(self._setup, settled=False)
         elif end.sight and end.umpire.hear_players(end.pieces, end.sight.position, self._setup.rules):
             end.rejudge(self._setup, settled=True)

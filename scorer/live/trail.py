@@ -97,6 +97,7 @@ class Trail:
         if window != whole and (blobs.is_hand | blobs.is_cut)[blobs.labels[moved[window] > 0]].any():
             window, blobs = whole, self._blobs(lifted, whole, offset, noise, radius_px)
 
+        uncovered = self._hands  # what a hand has just let be seen has not moved
         self._hands = near_hands = np.zeros_like(moved)
         if window == whole and blobs.is_hand.any():
             self._hands = blobs.is_hand.view(np.uint8).take(blobs.labels)
@@ -108,7 +109,8 @@ class Trail:
             left, top, width, height = blobs.boxes[label, :4]
             box = np.s_[top : top + height, left : left + width]
             own = blobs.labels[box] == label
-            if moved[window][box][own].sum() >= 2 and not near_hands[window][box][own].any():
+            by_itself = (moved[window][box] > uncovered[window][box])[own].sum() >= 2
+            if by_itself and not near_hands[window][box][own].any():
                 spot = np.unravel_index((blobs.tint[box] * own).argmax(), own.shape)
                 shade = np.array([frame[window][box][spot] for frame in (small, self._rest)], float)
                 flying.append((blobs.centres[label] + (window[1].start, window[0].start), shade))

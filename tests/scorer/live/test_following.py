@@ -381,3 +381,10 @@ def test_what_is_measured_is_the_mean_of_the_frames_at_rest(tabletop):
         sight = eye.see(play.picture(), play.frames / 10)
     bare_table = np.s_[:, :80, 1]
     assert sight.picture.bgr[bare_table].std() < 0.6 * play.picture()[bare_table].std()
+
+
+def test_a_piece_set_down_just_after_a_shot_is_not_a_second_shot(tabletop):
+    play = tabletop("table")
+    play.shoot("red", (6, 5), rest=False)
+    play.put("yellow", (177, 60))
+    assert play.shots == ["red"]
