@@ -12,6 +12,7 @@ from scorer.rules.ruleset import Colour
 
 # A band less saturated than this is taken for white paper under a tinted lamp.
 PAPER_SATURATION = 0.5
+HUELESS = 0.2  # saturation
 # Misfits are in tolerances: within 1 is that colour, and past 2 is another.
 FITS, MIGHT_FIT = 1.0, 2.0
 
@@ -33,7 +34,7 @@ SWATCHES: dict[Colour, Swatch] = {
     "green": Swatch(130, 45, (0.3, 1.0)),
     "blue": Swatch(218, 27, (0.3, 1.0)),
     "purple": Swatch(283, 27, (0.3, 1.0)),
-    "black": Swatch(0, np.inf, (0.0, 0.3), (0.0, 0.3)),
+    "black": Swatch(0, np.inf, (0.0, 0.3), (0.0, 0.36)),
     "white": Swatch(0, np.inf, (0.0, 0.14), (0.85, 9.0)),
     "silver": Swatch(0, np.inf, (0.0, 0.16), (0.42, 0.9)),
     "gold": Swatch(45, 12, (0.3, 0.8), (0.35, 1.1)),
@@ -115,7 +116,10 @@ def typical(bgr: Floats, white: Floats) -> Floats:
     balanced = bgr / white
     order = np.argsort(balanced.max(axis=-1) - balanced.min(axis=-1), axis=1)
     vivid = np.take_along_axis(bgr, order[:, 3 * bgr.shape[1] // 5 :, None], axis=1)
-    return balanced_hsv(np.median(vivid, axis=1), white)
+    found, plain = (balanced_hsv(np.median(samples, axis=1), white) for samples in (vivid, bgr))
+    # On black or silver, the most colourful samples are only the lamp's reflection.
+    chosen: Floats = np.where(found[:, 1:2] < HUELESS, plain, found)
+    return chosen
 
 
 def name_colour(hsv: Floats, among: Sequence[Colour] = GUESSABLE) -> Colour:

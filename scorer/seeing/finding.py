@@ -91,7 +91,7 @@ def find_pieces(search: Search, shape: Shape) -> Found:
     centres, votes, coloured = search.proposals(shape)
     shape = _shape_of_best(search, centres[coloured], votes[coloured], shape)
     centres, votes, coloured = search.proposals(shape)
-    worth = np.flatnonzero(votes > np.where(coloured, FULL_VOTES / 3, FULL_VOTES * 0.7))[:EXAMINED]
+    worth = np.flatnonzero(votes > np.where(coloured, FULL_VOTES / 4, FULL_VOTES * 0.7))[:EXAMINED]
     # The rings' edges do not vote, so a piece that lies just on the smallest one has to be put forward.
     centres, votes = np.vstack([centres[worth], np.zeros((1, 2))]), np.append(votes[worth], 0.0)
     candidates = examine(search.sampler, search.plan, search.edges, centres, votes, shape)

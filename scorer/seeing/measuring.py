@@ -22,7 +22,8 @@ UNTINTED, IN_SHADOW, UNTINTED_IN_SHADOW = 1.0, 0.5, 2.0
 EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in the same multiples
 OVERLAP = 1.9  # radii between two centres; any nearer, and one piece lies on the other
 LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
-PROFILE_SD = 0.03  # piece heights
+PROFILE_SD = 0.03  # piece heights; a dome's profile is not quite our cylinder's
+DARK_WALL_SD = 0.08  # coin heights; seen from 30 to 40 degrees, a coin's wall can merge with its shadow
 UNMEASURED_SD = 0.06  # piece heights; a tall round stone and a low square one have much the same outline
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 
@@ -105,6 +106,19 @@ def measure(sampler: Sampler, centres: Floats, shape: Shape, setup: Setup) -> Fi
     return fit
 
 
+def _outline_height_sd(shape: Shape, setup: Setup, slopes: Floats) -> float:
+    """The doubt about how high the outline lies that stays however well our solid seems to fit."""
+    if solid.is_flat(shape):
+        steepness = np.clip((np.median(np.hypot(*slopes.T)) - 0.55) / 0.35, 0, 1)
+        return float(DARK_WALL_SD * steepness * shape.height)
+    domed = np.clip(2 * shape.roundness - 0.7, 0, 1) + 1.5 * abs(shape.taper)
+    unmeasured = UNMEASURED_SD if given_height(setup, shape.radius) is None else 0.0
+    # A cap shows where the top is.
+    return float(
+        shape.height * (np.hypot(PROFILE_SD * domed, unmeasured) if shape.cap == 1 else 0.4 * unmeasured)
+    )
+
+
 def measure_pieces(
     sampler: Sampler, rough: Sequence[Piece], shape: Shape, setup: Setup
 ) -> tuple[tuple[Piece, ...], Shape]:
@@ -117,12 +131,8 @@ def measure_pieces(
     outline_px = sampler.camera.to_image(solid.outline(sampler.camera, fit.centres, fit.shape, NORMALS[::4]))
     cut_off: Mask = sampler.in_picture(outline_px).min(axis=1) == 0
     sd = np.hypot(fit.own_sd, leaning * LEANING_SD * fit.shape.radius)
-    # A dome's profile is not quite our cylinder's, so some doubt about its outline's height always stays.
-    domed = np.clip(2 * fit.shape.roundness - 0.7, 0, 1) + 1.5 * abs(fit.shape.taper)
-    height_sd = PROFILE_SD * fit.shape.height * domed * (fit.shape.cap == 1)
-    if given_height(setup, shape.radius) is None and not solid.is_flat(shape):
-        height_sd = np.hypot(height_sd, UNMEASURED_SD * fit.shape.height * (1 if fit.shape.cap == 1 else 0.4))
-    parallax = (fit.centres - sampler.camera.position[:2]) * (height_sd / sampler.camera.position[2])
+    slopes = (fit.centres - sampler.camera.position[:2]) / sampler.camera.position[2]
+    parallax = slopes * _outline_height_sd(fit.shape, setup, slopes)
     shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
     pieces = tuple(
         replace(

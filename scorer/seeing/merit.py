@@ -17,6 +17,7 @@ PLAIN = 0.85  # the merit of a piece that can serve as a model for the others
 FLAT_RELIEF = 0.02  # what noise gives a flat patch
 RELIEF_BONUS = 0.1  # for a top with as much relief as the other pieces have
 USUAL_CRISPNESS, CRISP_BONUS = 0.6, 0.06  # lettering stays below it, and a piece on its own colour above
+HANDLE_AND_SHADOW = 0.1  # a matt dome on its own colour may show little else
 SHADOWLESS = 0.08  # the cost of casting no shadow, where the other pieces do
 BUTTON_MISMATCH = 0.16  # piece radii, on average, between an outline and a ring that it may be
 FULL_VOTES = 0.4  # what a piece in plain view gets
@@ -51,6 +52,8 @@ def merits(sampler: Sampler, candidates: Candidates, shape: Shape, *, ranked: bo
     # On its own colour, a piece's outline is no better than a shadow's, but a shadow has no handle.
     relief, shade = _likeness(candidates, merit)
     merit += of_print_colour * RELIEF_BONUS * np.clip(2 * np.log2(relief) + 1.5, -1.5, 1)
+    if not solid.is_flat(shape):
+        merit += of_print_colour * (relief > 0.7) * (shade > 0.7) * HANDLE_AND_SHADOW
     merit += CRISP_BONUS * np.clip((candidates.crispness - USUAL_CRISPNESS) / 0.3, -1, 1)
     merit -= SHADOWLESS * (merit < PLAIN) * np.clip(1 - 4 * shade, 0, 1)
     return _allowing_for_the_button(sampler, candidates, shape, merit, relief, shade)
@@ -64,6 +67,8 @@ def _allowing_for_the_button(
     like_button, centred = _like_the_button(sampler, centres, shape), _centred(sampler, centres, shape)
     twin = colours.twins(hsv[:, None], hsv[(merit > PLAIN) & ~like_button & ~centred]).any(axis=1)
     solid_thing = twin | (shade > 0.5) & (candidates.even > 0.7)
+    if shape.cap < 1:
+        solid_thing &= candidates.edges.mean(axis=1) > 0.25  # a button has no second circle
     merit = np.where(centred & ~solid_thing, 0.0, merit)
 
     others = centres[(merit > SURE) & ~like_button]
