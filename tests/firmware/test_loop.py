@@ -49,7 +49,7 @@ class Camera:
 
 @pytest.fixture
 def play():
-    play = Tabletop("coin", lying=[("red", (20, 0))])
+    play = Tabletop("coin", lying=[("red", (20, 0)), ("blue", (-50, 60))])
     yield play
     play.table.close()
 
@@ -71,10 +71,10 @@ def test_a_camera_that_vanishes_is_reported_and_reopened_and_the_game_goes_on_by
         until(lambda: play.live["sign"] == "ready")
         camera.plugged = False
         until(lambda: play.live["message"].startswith("No camera was found."))
-        assert (play.live["sign"], len(play.live["pieces"])) == ("no_camera", 1)
+        assert (play.live["sign"], len(play.live["pieces"])) == ("no_camera", 2)
         assert (loop.preview(), loop.still(), play.ends) == (None, None, [])
         play.table.apply(play.game.id, EndScored(1, "red", 1))
-        play.pieces = [Piece("blue", (0, -50))]
+        play.pieces = [*play.pieces, Piece("blue", (0, -50))]
         camera.plugged = True
         until(lambda: play.shots == ["blue"])
         assert (play.ends, play.live["message"], camera.opened) == ([("red", 1, "final")], "", 2)
