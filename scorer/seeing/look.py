@@ -13,25 +13,24 @@ from calibration.trace import Trace
 from scorer.pictures.picture import Picture
 from scorer.position import Obstruction, Piece, Position, Shape
 from scorer.rules.ruleset import Colour
-from scorer.seeing import sketches, solid
+from scorer.seeing import sketches
 from scorer.seeing.beliefs import given_radius, usual_shape
 from scorer.seeing.candidates import locked
+from scorer.seeing.colours import MIGHT_FIT
 from scorer.seeing.finding import Found, Search, find_pieces
 from scorer.seeing.learning import learn_shape
 from scorer.seeing.measuring import measure_pieces, sized_for_rules
 from scorer.seeing.merit import PLAIN, SHADOW
 from scorer.seeing.obstructions import camouflage, find_obstructions
 from scorer.seeing.plan import draw_plan
-from scorer.seeing.rims import NORMALS
 from scorer.seeing.sampling import Sampler
-from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, shape_at, sure_pieces
+from scorer.seeing.sizing import USUAL_RADIUS, find_pieces_of_any_size, is_outlined, shape_at, sure_pieces
 from scorer.seeing.teams import sort_into_teams
-from scorer.seeing.votes import edges_along, find_edges
+from scorer.seeing.votes import find_edges
 from scorer.setup import Setup
 
 PLAN_PX_PER_PIECE_RADIUS = 14  # enough to keep a cap apart from its body, and few enough to blur granite
 MOST_PLAN_PX_PER_RADIUS = 160
-OUTLINED = 0.4  # of an outline; chance edges cover less
 SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
 
 
@@ -43,21 +42,15 @@ def _prepare(sampler: Sampler, setup: Setup) -> Search:
     return Search(sampler, plan, edges, setup)
 
 
-def _outlined(search: Search, found: Found) -> bool:
-    """Whether some piece plainly has this outline. A smaller piece could pass for its cap alone."""
-    sure = sure_pieces(search, found)
-    outlines = solid.outline(search.sampler.camera, sure.candidates.centres, found.shape, NORMALS)
-    shown = edges_along(search.edges, search.plan, outlines, NORMALS).mean(axis=1)
-    return bool(((sure.merit > PLAIN) & (shown > OUTLINED)).any())
-
-
 def _find(sampler: Sampler, setup: Setup) -> tuple[Search, Found, bool]:
     """The pieces, and whether they have the size that the players gave, if they gave one."""
     search, radius = _prepare(sampler, setup), given_radius(setup)
     if radius is None:
         return search, find_pieces_of_any_size(search), True
     found = find_pieces(search, usual_shape(setup, radius, flat=not setup.rules.on_sheet))
-    if _outlined(search, found):
+    if ((found.merit > PLAIN) & (search.misfit(found.candidates.hsv) < MIGHT_FIT)).any() and is_outlined(
+        search, found
+    ):
         return search, found, abs(found.shape.radius / radius - 1) < SIZE_TOLERANCE
     # A mistyped size must not pass for an empty board.
     free = _prepare(sampler, replace(setup, piece_mm=None, piece_height_mm=None))

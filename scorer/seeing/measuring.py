@@ -25,6 +25,7 @@ LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, an
 PROFILE_SD = 0.03  # piece heights; a dome's profile is not quite our cylinder's
 DARK_WALL_SD = 0.08  # coin heights; seen from 30 to 40 degrees, a coin's wall can merge with its shadow
 UNMEASURED_SD = 0.06  # piece heights; a tall round stone and a low square one have much the same outline
+UNMEASURED_COIN_SD = 0.1  # coin heights; a wall of a few pixels tells its own height poorly
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 
 
@@ -108,11 +109,12 @@ def measure(sampler: Sampler, centres: Floats, shape: Shape, setup: Setup) -> Fi
 
 def _outline_height_sd(shape: Shape, setup: Setup, slopes: Floats) -> float:
     """The doubt about how high the outline lies that stays however well our solid seems to fit."""
+    guessed = given_height(setup, shape.radius) is None
     if solid.is_flat(shape):
         steepness = np.clip((np.median(np.hypot(*slopes.T)) - 0.55) / 0.35, 0, 1)
-        return float(DARK_WALL_SD * steepness * shape.height)
+        return float(np.hypot(DARK_WALL_SD * steepness, guessed * UNMEASURED_COIN_SD) * shape.height)
     domed = np.clip(2 * shape.roundness - 0.7, 0, 1) + 1.5 * abs(shape.taper)
-    unmeasured = UNMEASURED_SD if given_height(setup, shape.radius) is None else 0.0
+    unmeasured = guessed * UNMEASURED_SD
     # A cap shows where the top is.
     return float(
         shape.height * (np.hypot(PROFILE_SD * domed, unmeasured) if shape.cap == 1 else 0.4 * unmeasured)

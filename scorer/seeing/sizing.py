@@ -8,11 +8,14 @@ from scorer.seeing import colours, solid
 from scorer.seeing.beliefs import given_height, usual_shape
 from scorer.seeing.finding import Found, Search, find_pieces, spaced_out
 from scorer.seeing.merit import FULL_VOTES, POSSIBLE, SHADOW, SURE
+from scorer.seeing.rims import NORMALS
+from scorer.seeing.votes import edges_along
 
 # In house radii. Stones on ice are 0.08, and a large coin on a house printed on A4 is 0.2.
 RADII = np.geomspace(0.06, 0.25, 17)
 USUAL_RADIUS = 0.13
 TRIALS = 3  # a cap, its body and a printed dot each have a size of their own
+OUTLINED = 0.42  # of an outline; chance edges and shadows cover less
 FLAT_STONES = 1.15  # how much better coins must fit a sheet's pieces than stones do, to be believed
 
 
@@ -46,6 +49,14 @@ def sure_pieces(search: Search, found: Found) -> Found:
     return found.of((found.merit > SURE) & (search.misfit(found.candidates.hsv) < colours.MIGHT_FIT))
 
 
+def is_outlined(search: Search, found: Found) -> bool:
+    """Whether the pieces really have this outline. A smaller piece can pass for the cap of a larger one."""
+    centres = sure_pieces(search, found).candidates.centres
+    outlines = solid.outline(search.sampler.camera, centres, found.shape, NORMALS)
+    shown = edges_along(search.edges, search.plan, outlines, NORMALS).mean(axis=1)
+    return bool(len(shown) and np.median(shown) > OUTLINED)
+
+
 def _evidence(search: Search, found: Found) -> float:
     """Print can be as round as any piece, so what casts no shadow counts for little."""
     sure = sure_pieces(search, found)
@@ -69,7 +80,7 @@ def _encloses(search: Search, outer: Found, inner: Found) -> bool:
 def find_pieces_of_any_size(search: Search) -> Found:
     usual = usual_shape(search.setup, USUAL_RADIUS, flat=not search.setup.rules.on_sheet)
     finds = [find_pieces(search, shape) for shape in _promising_shapes(search)]
-    finds = [found for found in finds if len(sure_pieces(search, found).merit)]
+    finds = [found for found in finds if is_outlined(search, found)]
     if not finds:
         return find_pieces(search, usual)
     best = max(finds, key=lambda found: _evidence(search, found))

@@ -85,6 +85,13 @@ def test_the_size_and_the_teams_come_from_the_picture(shape):
     assert (call(result), len(result.pieces)) == (("scored", "yellow", 2), 4)
 
 
+@pytest.mark.parametrize("azimuth_deg", [20, 200])
+def test_a_stone_and_its_hard_shadow_are_not_taken_for_a_larger_stone(azimuth_deg):
+    drum = replace(DOME, belly=0.5, top=0.8, foot=0.8, height_mm=17)
+    scene = scene_of(drum, light=Light(azimuth_deg, elevation_deg=60, softness_deg=3, ambient=0.3))
+    assert max(error for error, _ in errors_mm(scene, score(scene, bare=True))) < 1.0
+
+
 @KINDS
 @pytest.mark.parametrize("azimuth_deg", [20, 140, 260])
 def test_touching_pieces_on_their_own_colour_keep_their_places_under_a_lamp_from_any_side(shape, azimuth_deg):
