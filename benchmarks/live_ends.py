@@ -1,4 +1,4 @@
-"""Follows generated ends on random prints, shot by shot: python -m benchmarks.live_ends --seeds 0:40
+"""Follows generated ends on random prints, shot by shot: python -m benchmarks.live_ends [--seeds 0:40]
 
 Each end has a change of light or a knocked camera in the middle, and is cleared in two handfuls.
 """
@@ -92,7 +92,7 @@ def verdict(seed: int, *, bare: bool) -> tuple[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_ends", description=__doc__)
-    parser.add_argument("--seeds", default="0:40", help="FROM:TO")
+    parser.add_argument("--seeds", default="100000:100020", help="FROM:TO")
     parser.add_argument("--bare", action="store_true", help="leave out the ruler measurements")
     arguments = parser.parse_args()
     tally: Counter[str] = Counter()

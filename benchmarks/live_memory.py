@@ -27,7 +27,8 @@ from web import Access, create_app, live  # noqa: E402
 from web.server import Server, listen  # noqa: E402
 
 MOST_MB = 400
-MOST_GROWTH_MB = 15  # from the second tenth of the run to the last; the allocator alone wanders by a few
+WARM_UP = 2  # tenths of the run, in which the allocator's heaps reach their size
+MOST_GROWTH_MB = 8  # from then on; the allocator alone wanders by a few
 
 
 class _Unpaced(VideoFile):
@@ -67,13 +68,15 @@ def main() -> None:
                 tenths[int(10 * at_s / seconds)].append(_resident_mb())
                 time.sleep(0.5)
         game = table.game(game.id)
-    means = [sum(tenth) / len(tenth) for tenth in tenths if tenth]
+    if not all(tenths):
+        parser.error("that is too short a run to show a trend")
+    means = [sum(tenth) / len(tenth) for tenth in tenths]
     peak_mb = max(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6, *itertools.chain(*tenths))
     shots = sum(len(end.play.shots) for end in game.ends)
     print(f"{seconds / 60:g} minutes of play: {len(game.ends)} ends, {shots} shots")
     print("resident MB, by tenths of the run:", *(f"{mean:.0f}" for mean in means))
-    print(f"peak {peak_mb:.0f} MB; growth after the first tenth {means[-1] - means[1]:+.1f} MB")
-    raise SystemExit(0 if peak_mb < MOST_MB and means[-1] - means[1] < MOST_GROWTH_MB else 1)
+    print(f"peak {peak_mb:.0f} MB; growth after warming up {means[-1] - means[WARM_UP]:+.1f} MB")
+    raise SystemExit(0 if peak_mb < MOST_MB and means[-1] - means[WARM_UP] < MOST_GROWTH_MB else 1)
 
 
 if __name__ == "__main__":
