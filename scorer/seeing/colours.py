@@ -134,6 +134,7 @@ def teams_seen(hsv: Floats, weights: Floats) -> tuple[Colour, ...]:
     teams: list[Colour] = []
     while len(teams) < 2 and left.any():
         support = left @ np.clip(MIGHT_FIT - fits, 0, None)
+        support[[GUESSABLE.index(team) for team in teams]] = 0
         if not support.any():
             break
         best = int(support.argmax())

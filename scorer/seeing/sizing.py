@@ -11,8 +11,9 @@ from scorer.seeing.merit import FULL_VOTES, POSSIBLE, SHADOW, SURE
 from scorer.seeing.rims import NORMALS
 from scorer.seeing.votes import edges_along
 
-# In house radii. Stones on ice are 0.08, and a large coin on a house printed on A4 is 0.2.
-RADII = np.geomspace(0.06, 0.25, 17)
+# In house radii. Stones on ice are 0.08, and a large coin on a house printed on A4 is 0.2. Below this
+# range, the round letters of a board's own print would pass for pieces.
+RADII = np.geomspace(0.072, 0.25, 15)
 USUAL_RADIUS = 0.13
 TRIALS = 3  # a cap, its body and a printed dot each have a size of their own
 OUTLINED = 0.42  # of an outline; chance edges and shadows cover less
@@ -80,7 +81,7 @@ def _encloses(search: Search, outer: Found, inner: Found) -> bool:
 def find_pieces_of_any_size(search: Search) -> Found:
     usual = usual_shape(search.setup, USUAL_RADIUS, flat=not search.setup.rules.on_sheet)
     finds = [find_pieces(search, shape) for shape in _promising_shapes(search)]
-    finds = [found for found in finds if is_outlined(search, found)]
+    finds = [found for found in finds if found.shape.radius > RADII[0] and is_outlined(search, found)]
     if not finds:
         return find_pieces(search, usual)
     best = max(finds, key=lambda found: _evidence(search, found))

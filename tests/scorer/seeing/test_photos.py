@@ -146,6 +146,13 @@ def test_an_empty_board_is_a_blank_end(bare):
     assert (call(result), len(result.pieces)) == (("scored", None, 0), 0)
 
 
+@pytest.mark.parametrize("seed", [2, 10, 31])
+def test_round_letters_on_an_empty_board_are_not_small_pieces(seed):
+    scene = replace(random_scene(seed, view="overhead", size=(1024, 768)), pieces=())
+    result = shotrock.score_image(jpeg(scene), game=scene.print.game)
+    assert (call(result), len(result.pieces)) == (("scored", None, 0), 0)
+
+
 @pytest.mark.parametrize("skin", [(236, 196, 174), (104, 68, 48)], ids=["pale", "dark"])
 def test_a_hand_over_the_house_needs_review(skin):
     result = score(scene_of(COIN, props=(Prop("hand", 30, 0, heading_deg=180, skin=skin),)))
