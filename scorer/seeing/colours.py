@@ -42,7 +42,6 @@ SWATCHES: dict[Colour, Swatch] = {
 }
 # Gold and copper overlap yellow and orange, so they are used only when the players name them.
 GUESSABLE: tuple[Colour, ...] = tuple(name for name in SWATCHES if name not in ("gold", "copper"))
-HUED: tuple[Colour, ...] = ("red", "orange", "yellow", "green", "blue", "purple")
 
 
 def white_of(board: Board) -> Floats:

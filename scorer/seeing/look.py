@@ -16,7 +16,6 @@ from scorer.rules.ruleset import Colour
 from scorer.seeing import sketches
 from scorer.seeing.beliefs import given_radius, usual_shape
 from scorer.seeing.candidates import locked
-from scorer.seeing.colours import MIGHT_FIT
 from scorer.seeing.finding import Found, Search, find_pieces
 from scorer.seeing.learning import learn_shape
 from scorer.seeing.measuring import measure_pieces, sized_for_rules
@@ -48,9 +47,7 @@ def _find(sampler: Sampler, setup: Setup) -> tuple[Search, Found, bool]:
     if radius is None:
         return search, find_pieces_of_any_size(search), True
     found = find_pieces(search, usual_shape(setup, radius, flat=not setup.rules.on_sheet))
-    if ((found.merit > PLAIN) & (search.misfit(found.candidates.hsv) < MIGHT_FIT)).any() and is_outlined(
-        search, found
-    ):
+    if (sure_pieces(search, found).merit > PLAIN).any() and is_outlined(search, found):
         return search, found, abs(found.shape.radius / radius - 1) < SIZE_TOLERANCE
     # A mistyped size must not pass for an empty board.
     free = _prepare(sampler, replace(setup, piece_mm=None, piece_height_mm=None))
@@ -99,6 +96,16 @@ def look(
     )
 
 
+def _shape_near(sampler: Sampler, setup: Setup, centres: Floats) -> Shape:
+    """The shape of the pieces near these points, or the usual one if there are none."""
+    radius = given_radius(setup)
+    usual = usual_shape(setup, radius or USUAL_RADIUS, flat=not setup.rules.on_sheet)
+    if not len(centres):
+        return usual
+    guess = usual if radius else shape_at(_prepare(sampler, setup), centres)
+    return learn_shape(sampler, locked(sampler, centres, guess), guess, setup)
+
+
 def measure_at(
     picture: Picture, setup: Setup, board: Board, seeds: Sequence[tuple[Colour, Point]], shape: Shape | None
 ) -> Position:
@@ -106,17 +113,7 @@ def measure_at(
     sampler = Sampler(picture, board)
     centres: Floats = np.array([at for _, at in seeds], dtype=float).reshape(-1, 2)
     if shape is None:
-        flat = not setup.rules.on_sheet
-        if radius := given_radius(setup):
-            shape = usual_shape(setup, radius, flat=flat)
-        else:
-            shape = (
-                shape_at(_prepare(sampler, setup), centres)
-                if seeds
-                else usual_shape(setup, USUAL_RADIUS, flat=flat)
-            )
-        if seeds:
-            shape = learn_shape(sampler, locked(sampler, centres, shape), shape, setup)
+        shape = _shape_near(sampler, setup, centres)
     centres = locked(sampler, locked(sampler, centres, shape), shape)
     rough = [Piece(colour, (x, y), 0.0) for (colour, _), (x, y) in zip(seeds, centres.tolist(), strict=True)]
     pieces, shape = measure_pieces(sampler, rough, shape, setup)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
+from calibration.sampling import LINEAR
 from scorer.position import Shape
 from scorer.seeing import solid
 from scorer.seeing.sampling import Sampler
@@ -21,9 +22,6 @@ DISTINCT_COLOURS = 0.3  # the sine of the angle between two colours from which t
 COLOUR_SHARE = 0.6  # of an edge's place; the biases of colour and of light about cancel at this mix
 CLEAR_TINT = 0.025  # a change in the channels' shares, over a pixel, that no shadow makes
 LUMA = np.array([0.114, 0.587, 0.299], np.float32)
-LINEAR_FROM_SRGB = np.where(
-    (_level := np.arange(256) / 255) < 0.04045, _level / 12.92, ((_level + 0.055) / 1.055) ** 2.4
-).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,8 +134,8 @@ def read_rims(sampler: Sampler, centres: Floats, shape: Shape, *, cap: bool = Fa
     linear = np.zeros((len(centres) * RAYS, count, 3), np.float32)
     for side in (-1, 0, 1):  # three lines side by side average the noise down
         pixels = (line + np.float32(side) * as_complex[2]).view(np.float32).reshape(-1, count, 2)
-        linear += cv2.LUT(sampler.read(pixels, level), LINEAR_FROM_SRGB)
-    linear = _mix(linear, np.diag(1 / (3 * LINEAR_FROM_SRGB[sampler.white.astype(int)])))
+        linear += cv2.LUT(sampler.read(pixels, level), LINEAR)
+    linear = _mix(linear, np.diag(1 / (3 * LINEAR[sampler.white.astype(int)])))
 
     px_steps = 2**level / (step * sampler.px_per_radius)
     sigma = max(0.8, 0.6 * px_steps)
