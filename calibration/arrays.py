@@ -2,10 +2,11 @@
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
-# OpenCV's and numpy's stubs disagree about dtypes from release to release, so these name the intent only.
-Floats: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[Any]
-Image: TypeAlias = NDArray[Any]  # (height, width, 3) uint8, sRGB, in OpenCV's B, G, R order
+Floats: TypeAlias = NDArray[np.floating[Any]]  # single or double precision
+Indexes: TypeAlias = NDArray[np.signedinteger[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Image: TypeAlias = NDArray[np.uint8]  # (height, width, 3), sRGB, in OpenCV's B, G, R order; or one channel
 Point: TypeAlias = tuple[float, float]

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from calibration.arrays import Point
 from calibration.camera import Camera
+from calibration.fit.priors import IntrinsicsPrior
 from calibration.layout import Layout
-from calibration.optics import Optics
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +17,7 @@ class Board:
     band_bgr: tuple[tuple[int, int, int], ...]  # inside each edge, then outside the house
     # The camera moved by one standard deviation along each independent direction of its error.
     camera_errors: tuple[Camera, ...] = ()
-    # What a flat, round house leaves unexplained: the error that this adds to one piece's distance.
+    # What a flat, round house leaves unexplained, as an error of one piece's distance.
     warp_sd: float = 0.0
     blur_px: float = 0.7  # standard deviation of the blur across a ring's edge
     seen_share: float = 1.0  # of the ring edges in the picture, the share that was not covered
@@ -24,4 +25,6 @@ class Board:
     # "centre_hidden" (only the outer ring was found) and "from_taps" (no edge was fitted)
     flags: tuple[str, ...] = ()
     layout: Layout = field(default_factory=Layout)
-    optics: Optics | None = None  # what the first fit learned of the lens, for later fits
+    # The centres of other houses that could as well be the one meant: mostly in view, and about as large.
+    other_houses_px: tuple[Point, ...] = ()
+    intrinsics: IntrinsicsPrior | None = None  # what the first fit learned of the lens, for later fits

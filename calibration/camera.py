@@ -4,6 +4,7 @@ Board frame: the origin is the button, z points up, and the unit is the outer ri
 Image frame: pixels, with (0, 0) at the centre of the top-left pixel and v pointing down.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,16 +12,41 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.arrays import Floats, Mask, Point
+from calibration.imaging import in_picture
 
-UNDISTORT_STEPS = 5  # Newton's method; five steps reach a thousandth of a pixel on a wide lens
-MILD_BEND = 0.04  # two steps do as well below this
+UNDISTORT_STEPS = 4  # these reach a thousandth of a pixel on a wide lens
+MILD_DISTORTION = 0.04  # one step does as well below this
+MIN_RADIAL_SLOPE = 0.2
 
 
-def _pairs(first: Floats, second: Floats) -> Floats:
-    """Coordinates are worked on apart, since numpy is slow along an axis of two."""
-    pairs = np.empty((*first.shape, 2))
-    pairs[..., 0], pairs[..., 1] = first, second
+def _planes(points: ArrayLike, height: ArrayLike = 0.0) -> tuple[Floats, Floats, tuple[int, ...]]:
+    """(..., 2) points as two rows, since numpy is slow along an axis of two; with heights, and the shape."""
+    pairs, heights = np.asarray(points, dtype=float), np.asarray(height, dtype=float)
+    if heights.ndim:
+        shape = np.broadcast_shapes(pairs.shape[:-1], heights.shape)
+        pairs, heights = np.broadcast_to(pairs, (*shape, 2)), np.broadcast_to(heights, shape).ravel()
+    return pairs.reshape(-1, 2).T, heights, pairs.shape
+
+
+def _pairs(planes: Floats, shape: tuple[int, ...]) -> Floats:
+    pairs = np.empty(shape)
+    pairs.reshape(-1, 2).T[:] = planes
     return pairs
+
+
+def radial_slope(r2: Floats, k1: float, k2: float) -> Floats:
+    """The derivative of the distorted radius by the true one, held clear of zero, where a lens folds back."""
+    return np.maximum(1 + r2 * (3 * k1 + 5 * k2 * r2), MIN_RADIAL_SLOPE)
+
+
+def undistortion_scale(distorted_r2: Floats, k1: float, k2: float) -> Floats:
+    """The true radius over the distorted one, by Newton's method."""
+    scale = 1 / np.maximum(1 + distorted_r2 * (k1 + k2 * distorted_r2), 0.5)
+    for _ in range(UNDISTORT_STEPS if abs(k1) + abs(k2) > MILD_DISTORTION else 1):
+        r2 = distorted_r2 * scale * scale
+        scale = scale - (scale * (1 + r2 * (k1 + k2 * r2)) - 1) / radial_slope(r2, k1, k2)
+        scale = np.minimum(np.maximum(scale, 0.1), 4)
+    return np.asarray(scale)
 
 
 @dataclass(frozen=True)
@@ -35,29 +61,26 @@ class Lens:
 
     def pixels_from_rays(self, rays: Floats) -> Floats:
         """Map (..., 2) points of the plane z = 1 in front of the camera to pixels."""
-        return self._pixels(rays[..., 0], rays[..., 1])
-
-    def _pixels(self, x: Floats, y: Floats) -> Floats:
-        r2 = x * x + y * y
-        scale = self.focal_px * (1 + r2 * (self.k1 + self.k2 * r2))
-        return _pairs(x * scale + self.principal_px[0], y * scale + self.principal_px[1])
+        planes, _, shape = _planes(rays)
+        return _pairs(self._distort(planes), shape)
 
     def rays_from_pixels(self, pixels: ArrayLike) -> Floats:
         """The inverse of `pixels_from_rays`."""
-        return _pairs(*self._rays(np.asarray(pixels, dtype=float)))
+        planes, _, shape = _planes(pixels)
+        return _pairs(self._undistort(planes), shape)
 
-    def _rays(self, pixels: Floats) -> tuple[Floats, Floats]:
-        x = (pixels[..., 0] - self.principal_px[0]) / self.focal_px
-        y = (pixels[..., 1] - self.principal_px[1]) / self.focal_px
-        bent_r2 = x * x + y * y
-        scale: Floats | float = 1.0
-        r2 = bent_r2
-        for _ in range(UNDISTORT_STEPS if abs(self.k1) + abs(self.k2) > MILD_BEND else 2):
-            slope = np.maximum(1 + r2 * (3 * self.k1 + 5 * self.k2 * r2), 0.2)
-            scale = scale - (scale * (1 + r2 * (self.k1 + self.k2 * r2)) - 1) / slope
-            scale = np.minimum(np.maximum(scale, 0.1), 4)
-            r2 = bent_r2 * scale * scale
-        return x * scale, y * scale
+    @cached_property
+    def _principal_column(self) -> Floats:
+        return np.array(self.principal_px)[:, None]
+
+    def _distort(self, rays: Floats) -> Floats:
+        r2, focal_px = rays[0] * rays[0] + rays[1] * rays[1], self.focal_px
+        scale = focal_px + r2 * (focal_px * self.k1 + focal_px * self.k2 * r2)
+        return np.asarray(rays * scale + self._principal_column)
+
+    def _undistort(self, pixels: Floats) -> Floats:
+        rays = np.subtract(pixels, self._principal_column, order="C") / self.focal_px
+        return np.asarray(rays * undistortion_scale(rays[0] * rays[0] + rays[1] * rays[1], self.k1, self.k2))
 
     def resized(self, size_px: tuple[int, int]) -> "Lens | None":
         """The same lens for the whole picture at another size; None if the shape differs."""
@@ -79,30 +102,40 @@ class Camera:
 
     def to_image(self, points: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """The pixels that show (..., 2) board points, raised by `height`."""
-        return self.lens._pixels(*self._rays(points, height))
+        planes, heights, shape = _planes(points, height)
+        return _pairs(self.lens._distort(self._rays(planes, heights)), shape)
 
-    def _rays(self, points: ArrayLike, height: ArrayLike) -> tuple[Floats, Floats]:
-        flat = np.asarray(points, dtype=float)
-        x, y = flat[..., 0] - self.position[0], flat[..., 1] - self.position[1]
-        z = np.asarray(height, dtype=float) - self.position[2]
-        right, down, depth = (a * x + b * y + c * z for a, b, c in self.camera_from_board.tolist())
-        depth = np.maximum(depth, 1e-6)
-        return right / depth, down / depth
+    def _rays(self, planes: Floats, heights: Floats) -> Floats:
+        seen = self.camera_from_board[:, :2] @ planes
+        seen += self.camera_from_board[:, 2:] * heights + self._origin_column
+        return np.asarray(seen[:2] / np.maximum(seen[2], 1e-6))
+
+    @cached_property
+    def _origin_column(self) -> Floats:
+        """The button, in the camera's frame."""
+        return np.asarray(-self.camera_from_board @ self.position[:, None])
 
     def maps(self, points: ArrayLike) -> Mask:
         """Whether `to_image` holds at (..., 2) board points: far outside the picture, a lens folds back."""
-        x, y = self._rays(points, 0.0)
+        planes, heights, shape = _planes(points)
+        x, y = self._rays(planes, heights)
         r2, lens = x * x + y * y, self.lens
         corner_r2 = (lens.size_px[0] ** 2 + lens.size_px[1] ** 2) / (2 * lens.focal_px) ** 2
-        holds: Mask = (1 + r2 * (3 * lens.k1 + 5 * lens.k2 * r2) > 0.2) & (r2 < 6 * corner_r2)
-        return holds
+        return np.asarray(
+            (radial_slope(r2, lens.k1, lens.k2) > MIN_RADIAL_SLOPE) & (r2 < 6 * corner_r2)
+        ).reshape(shape[:-1])
+
+    def sees(self, points: ArrayLike, margin_px: float = 0.0) -> Mask:
+        """Whether (..., 2) board points are in the picture, at least this far from its border."""
+        width, height = self.lens.size_px
+        return in_picture((height, width), self.to_image(points), margin_px) & self.maps(points)
 
     def to_board(self, pixels: ArrayLike, height: ArrayLike = 0.0) -> Floats:
         """Where the rays through (..., 2) pixels meet the plane at `height` above the board."""
-        u, v = self.lens._rays(np.asarray(pixels, dtype=float))
-        x, y, z = (a * u + b * v + c for a, b, c in self.board_from_camera.tolist())
-        far = (np.asarray(height, dtype=float) - self.position[2]) / np.minimum(z, -1e-6)
-        return _pairs(self.position[0] + x * far, self.position[1] + y * far)
+        planes, heights, shape = _planes(pixels, height)
+        rays = self.board_from_camera[:, :2] @ self.lens._undistort(planes) + self.board_from_camera[:, 2:]
+        far = (heights - self.position[2]) / np.minimum(rays[2], -1e-6)
+        return _pairs(rays[:2] * far + self.position[:2, None], shape)
 
     @cached_property
     def board_from_camera(self) -> Floats:
@@ -121,5 +154,5 @@ class Camera:
     @cached_property
     def house_radius_px(self) -> float:
         """Pixels to one house radius at the button, across the tilt."""
-        steps = self.to_image(np.eye(2) * 1e-3) - self.button_px
-        return float(np.linalg.norm(steps, 2) * 1e3)
+        (a, b), (c, d) = ((self.to_image(np.eye(2) * 1e-3) - self.button_px) * 1e3).tolist()
+        return (math.hypot(a + d, b - c) + math.hypot(a - d, b + c)) / 2  # the larger singular value

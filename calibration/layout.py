@@ -50,3 +50,9 @@ class Layout:
     edges: tuple[Line, ...] = ()  # of a coin board; a round one has many
     corners: tuple[Area, ...] = ()
     down_sheet: Point | None = None  # unit vector from the hog line toward the back line
+    # Other readings of the picture that fit it nearly as well, the likeliest first. Each is a whole layout.
+    alternatives: tuple["Layout", ...] = ()
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return (*filter(None, (self.back, self.hog)), *self.sides, *self.edges)

@@ -2,10 +2,10 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Collection, Mapping
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
@@ -18,10 +18,12 @@ from pydantic import (
 )
 
 from calibration.camera import Lens
-from calibration.lengths import parse_mm
-from calibration.mounting import Mounting
+from calibration.files import write_atomically
+from calibration.parsing import parse_pieces, parse_teams, parse_word
 from calibration.profile_text import ProfileError, ProfileText
-from calibration.words import parse_pieces, parse_teams, parse_word
+from calibration.saved_pose import SavedPose
+from calibration.taught import IgnoredSpot, TeamSample
+from calibration.units import parse_mm
 
 __all__ = ["Profile", "ProfileError", "StoredLens", "load_last_good", "load_profile", "save_profile"]
 
@@ -47,7 +49,7 @@ class StoredLens(BaseModel):
 
     @classmethod
     def of(cls, lens: Lens, rms_px: float | None = None) -> Self:
-        return cls(**vars(lens), rms_px=rms_px)
+        return cls(**asdict(lens), rms_px=rms_px)
 
     def lens(self) -> Lens:
         return Lens(self.size_px, self.focal_px, self.principal_px, self.k1, self.k2)
@@ -66,7 +68,23 @@ class Profile(BaseModel):
     piece_mm: Millimetres | None = None
     piece_height_mm: Millimetres | None = None
     lens: StoredLens | None = None
-    mounting: Mounting | None = None
+    mounting: SavedPose | None = None
+    team_samples: tuple[TeamSample, ...] = ()
+    ignored_spots: tuple[IgnoredSpot, ...] = ()
+
+    @field_validator("team_samples", "ignored_spots")
+    @classmethod
+    def _holds_colours(cls, taught: tuple[TeamSample | IgnoredSpot, ...]) -> object:
+        if not all(0 <= level <= 255 for one in taught for level in one.bgr):
+            raise ValueError("must give each bgr as three numbers from 0 to 255")
+        return taught
+
+    @field_validator("ignored_spots")
+    @classmethod
+    def _holds_places(cls, spots: tuple[IgnoredSpot, ...]) -> object:
+        if not all(spot.distance >= 0 and spot.radius > 0 for spot in spots):
+            raise ValueError("must give each spot a distance of 0 or more, and a radius above 0")
+        return spots
 
     @field_validator("game", "teams", mode="before")
     @classmethod
@@ -91,7 +109,7 @@ def load_profile(path: str | os.PathLike[str], words: Words | None = None) -> Pr
 
 
 def load_last_good(path: Path, words: Words | None = None) -> tuple[Profile, ProfileError | None]:
-    """The profile or, if it is spoilt, the copy from its last save together with what spoilt it."""
+    """The profile or, if it is damaged, the copy from its last save together with what damaged it."""
     try:
         return load_profile(path, words), None
     except ProfileError as fault:
@@ -106,33 +124,22 @@ def load_last_good(path: Path, words: Words | None = None) -> tuple[Profile, Pro
 def save_profile(path: Path, profile: Profile) -> None:
     """Write the profile and its spare copy, each all or nothing. A person's comments stay."""
     values = {"version": VERSION, **profile.model_dump(mode="json", exclude_none=True)}
+    values = _without_empty_lists(values)
     try:
         text = ProfileText.read(path).updated(values)
     except ProfileError:
         text = ProfileText(path, "").updated(values)
-    path.parent.mkdir(parents=True, exist_ok=True)
     for target in (path, spare_copy(path)):
-        _replace(target.resolve(), text.encode())
+        write_atomically(target, text.encode())
+
+
+def _without_empty_lists(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: _without_empty_lists(value) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if value != []
+    }
 
 
 def spare_copy(path: Path) -> Path:
     return path.with_name(path.name + ".bak")
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """After a power cut the file holds either its old content or the new."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    if os.name == "posix":
-        directory = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(directory)
-        finally:
-            os.close(directory)

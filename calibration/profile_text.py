@@ -15,6 +15,7 @@ from tomlkit.items import AoT, Table
 
 MAX_BYTES = 200_000  # a profile with a round board's many edges is under a tenth of this
 MARK = "shotrock-looks-here"
+UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")  # pydantic's, for models and dataclasses
 
 Place = tuple[str | int, ...]  # keys and indexes, from the top of the file down
 
@@ -73,9 +74,9 @@ class ProfileText:
 
     def explain(self, faults: ValidationError, keys: Sequence[str]) -> ProfileError:
         """One fault in plain words. A misspelt key comes first, since it also makes the right one missing."""
-        fault = min(faults.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        fault = min(faults.errors(), key=lambda fault: fault["type"] not in UNKNOWN_KEY)
         place = fault["loc"]
-        if fault["type"] == "extra_forbidden":
+        if fault["type"] in UNKNOWN_KEY:
             what = "is not a setting"
             if len(place) > 1 and place[-1] in keys:
                 what += f"; move {place[-1]} above the first [section]"

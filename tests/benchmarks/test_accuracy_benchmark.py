@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.accuracy import main
-from benchmarks.accuracy_tally import failures, judge, table
+from benchmarks.accuracy_tally import compare, failures, table
 from scenes import Piece, Scene, coin_board, save, truth
 from scenes.samples import SAMPLES
 
@@ -39,15 +39,18 @@ def answer(errors_mm=(0, 0), **changes):
     ],
 )
 def test_only_a_confident_call_can_be_wrong(case, changes, expected):
-    assert judge(CASE | case, answer(**changes)).outcome == expected
+    assert compare(CASE | case, answer(**changes)).outcome == expected
 
 
 def test_errors_are_held_against_the_stated_intervals():
-    verdict = judge(CASE, answer((0.1, -0.3)))
-    assert [(round(error.mm, 6), error.covered) for error in verdict.errors] == [(0.1, True), (-0.3, False)]
-    assert (verdict.gap_error.mm, verdict.gap_error.covered) == (pytest.approx(-0.4), False)
+    comparison = compare(CASE, answer((0.1, -0.3)))
+    assert [(round(error.mm, 6), error.covered) for error in comparison.errors] == [
+        (0.1, True),
+        (-0.3, False),
+    ]
+    assert (comparison.gap_error.mm, comparison.gap_error.covered) == (pytest.approx(-0.4), False)
     assert (
-        " ".join(list(table([verdict]))[1].split())
+        " ".join(list(table([comparison]))[1].split())
         == "all 1 0 100.0% | 0 0 | 2 0.200 0.290 0.30 | 0.200 50.0% | 1 0.0%"
     )
 
@@ -56,7 +59,7 @@ def test_errors_are_held_against_the_stated_intervals():
 def test_a_piece_of_the_wrong_team_or_place_is_both_missed_and_invented(fault):
     given = answer()
     given["pieces"][1] |= fault
-    (line,) = failures([judge(CASE, given)])
+    (line,) = failures([compare(CASE, given)])
     assert line.endswith("1 missed, 1 invented")
 
 

@@ -35,6 +35,19 @@ def test_the_camera_agrees_with_opencv(camera, point, height):
     assert camera.to_image(point, height) == pytest.approx(expected.ravel(), abs=1e-6)
 
 
+@given(st.floats(-0.15, 0.05), st.floats(0, 0.03), st.floats(0, 1599), st.floats(0, 1199))
+def test_undistortion_agrees_with_opencv(k1, k2, u, v):
+    matrix = np.array([[1300.0, 0, 810], [0, 1300, 590], [0, 0, 1]])
+    ray = Lens(LENS.size_px, 1300, (810, 590), k1, k2).rays_from_pixels((u, v))
+    coefficients = np.array([k1, k2, 0, 0])
+    again = cv2.projectPoints(np.array([[*ray, 1]]), np.zeros(3), np.zeros(3), matrix, coefficients)[0]
+    assert again.ravel() == pytest.approx((u, v), abs=1e-3)
+    # OpenCV's own inverse stops after five plain iterations, a little short.
+    assert ray == pytest.approx(
+        cv2.undistortPoints(np.array([[[u, v]]]), matrix, coefficients).ravel(), abs=1e-3
+    )
+
+
 def test_a_barrel_lens_does_not_map_points_that_it_would_fold_back_into_the_picture():
     camera = camera_at(0, 0, -0.1)
     assert abs(camera.to_image((12.5, 0))[0] - 810) < 800

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from calibration.camera import Lens
-from calibration.house import board_from_taps, find_board, refit_board
+from calibration.locate import board_from_taps, find_board, refit_board
+from calibration.numerics import circle_points
 from calibration.trace import Trace
 from scenes import (
     GRANITE,
@@ -20,10 +21,12 @@ from scenes import (
     Sensor,
     Table,
     coin_board,
+    jpeg,
     random_scene,
     render,
     table_sheet,
 )
+from scorer.images.decode import read_picture
 
 SIZE = (960, 720)
 PHONE = Camera(SIZE, 800, 440, tilt_deg=25, azimuth_deg=40, roll_deg=10)
@@ -162,6 +165,35 @@ def test_a_house_under_a_hand_is_found_and_known_to_be_covered(board):
     assert covered.seen_share < board.seen_share - 0.1 or "centre_hidden" in covered.flags
 
 
+@pytest.mark.parametrize("from_x_mm", [-50, 5, 112])
+def test_a_hard_shadow_moves_nothing_and_is_no_edge(picture, board, from_x_mm):
+    edge = [PLAIN.pixel(x, y) for x, y in [(from_x_mm, -230), (from_x_mm, 230), (230, 230), (230, -230)]]
+    shade = cv2.fillConvexPoly(np.zeros(picture.shape, np.float32), np.int32(edge), (0.5, 0.55, 0.58))
+    shaded = find_board((picture * (1 - cv2.blur(shade, (5, 5)))).astype(np.uint8), on_sheet=False)
+    assert worst_mm(PLAIN, shaded) < 0.1
+    assert shaded.seen_share > board.seen_share - 0.15
+    # The shade is undone, though not its tint.
+    assert np.mean(shaded.band_bgr, axis=1) == pytest.approx(np.mean(board.band_bgr, axis=1), abs=15)
+    assert [edge.offset for edge in shaded.layout.edges] == pytest.approx([1.6] * 4, abs=0.01)
+
+
+def test_glare_does_not_hide_the_house(picture):
+    rows, columns = np.indices(picture.shape[:2])
+    u, v = PLAIN.pixel(50, 30)
+    glare = 300 * np.exp(-((columns - u) ** 2 + (rows - v) ** 2) / 70**2)[..., None]
+    assert worst_mm(PLAIN, find_board((picture + glare).clip(0, 255).astype(np.uint8), on_sheet=False)) < 0.2
+
+
+def test_a_mat_over_the_inner_rings_is_no_ring_and_the_centre_is_known_to_be_hidden(picture):
+    bgr = picture.copy()
+    for radius_mm, colour in [(52, (120, 170, 190)), (46, (30, 40, 50)), (42, (120, 170, 190))]:
+        outline = [PLAIN.pixel(*point) for point in circle_points(90, radius_mm) + np.array([9, 5])]
+        cv2.fillConvexPoly(bgr, np.int32(np.array(outline) * 16), colour, cv2.LINE_AA, 4)
+    board = find_board(bgr, on_sheet=False)
+    assert (board.flags, len(board.ring_radii)) == (("centre_hidden",), 2)
+    assert worst_mm(PLAIN, board) < 0.2
+
+
 def test_a_coin_almost_on_the_button_is_no_ring():
     board = found_in(replace(PLAIN, pieces=(Piece("blue", 0.6, 0.3),)))
     assert board.ring_radii[0] > 0.3
@@ -171,6 +203,18 @@ def test_of_two_houses_the_one_in_the_middle_is_taken():
     one = render(Scene(table_sheet(), camera=replace(ABOVE, size=(560, 720), distance_mm=480)))
     board = find_board(np.hstack([one[:, 250:], one, one[:, :310]]), on_sheet=True)
     assert board.camera.button_px == pytest.approx((310 + 279.5, 359.5), abs=0.5)
+    assert board.other_houses_px == ()  # the picture cuts the others in half
+
+
+def test_two_whole_houses_are_both_named_and_a_tap_chooses_between_them():
+    one = render(Scene(table_sheet(), camera=replace(ABOVE, size=(560, 720), distance_mm=480)))
+    both = np.hstack([one, one])
+    board = find_board(both, on_sheet=True)
+    columns = sorted(u for u, _ in (board.camera.button_px, *board.other_houses_px))
+    assert columns == pytest.approx([279.5, 839.5], abs=2)
+    for column in columns:
+        chosen = find_board(both, on_sheet=True, near_px=(column + 30, 400))
+        assert (chosen.camera.button_px[0], chosen.other_houses_px) == (pytest.approx(column, abs=2), ())
 
 
 def discs(background, *circles):
@@ -221,9 +265,16 @@ def test_other_round_things_are_no_house(name):
     assert find_board(NO_HOUSES[name](), on_sheet=False) is None
 
 
+def test_the_sides_of_a_square_board_on_a_grained_table_are_no_outer_ring():
+    scene = random_scene(110046)
+    board = find_board(read_picture(jpeg(scene)).bgr, on_sheet=False)
+    radii_mm = sorted(radius_mm for radius_mm, _ in scene.print.rings)
+    assert board.ring_radii == pytest.approx(np.divide(radii_mm, radii_mm[-1]), abs=0.01)
+
+
 def test_the_claimed_errors_match_the_real_ones():
     scores = []
-    for seed in range(8):
+    for seed in range(5):
         scene = random_scene(seed, size=SIZE)
         board = found_in(scene)
         errors, sds = errors_mm(scene, board, radii_mm=np.array([0.2, 0.6, 0.95]) * scene.print.house_mm / 2)

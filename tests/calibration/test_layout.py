@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.house import find_board
+from calibration.locate import find_board
 from scenes import DOME, Camera, Piece, Scene, Table, coin_board, render, table_sheet
 from scenes.marks import Box, Disc, Lettering, Mark
 

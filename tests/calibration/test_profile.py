@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.profile import Profile, ProfileError, load_last_good, load_profile, save_profile, spare_copy
-from scorer.describing import read_profile
+from calibration.taught import IgnoredSpot, TeamSample
+from scorer.config_parsing import read_profile
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "profile-v1.toml"
 PLAIN = 'version = 1\ngame = "coin"\nteams = ["red", "blue"]\nhouse_mm = 240\npiece_mm = 30.6\n'
@@ -27,6 +28,19 @@ def test_a_version_1_profile_opens_whole_and_survives_a_save(path):
     stored, again = tomllib.loads(VERSION_1.read_text()), tomllib.loads(path.read_text())
     assert stored.pop("mounting").items() <= again.pop("mounting").items()
     assert stored == again
+
+
+def test_what_players_taught_is_kept_beside_all_that_was_there(path):
+    path.write_bytes(VERSION_1.read_bytes())
+    taught = {
+        "team_samples": (TeamSample("red", (30, 40, 200)), TeamSample("blue", (190, 80, 20))),
+        "ignored_spots": (IgnoredSpot(0.0, 0.1, (0, 0, 0)),),
+    }
+    profile = read_profile(path).model_copy(update=taught)
+    save_profile(path, profile)
+    assert read_profile(path) == profile
+    save_profile(path, read_profile(VERSION_1))
+    assert read_profile(path) == read_profile(VERSION_1)
 
 
 SAVED_AS = {
@@ -71,6 +85,9 @@ def test_it_loads_the_same_however_it_was_saved(form, path):
         (PLAIN + "House-MM = 200\n", 6, "given twice"),
         (PLAIN + "pieces = 0\n", 6, "whole number from 1"),
         (PLAIN + "focal_px = 500\n", 6, r"under \[lens\]"),
+        (PLAIN + '[[team_samples]]\nteam = "red"\nbgr = [0, 0, 300]\n', 6, "from 0 to 255"),
+        (PLAIN + "[[ignored_spots]]\ndistance = 1\nradius = 0\nbgr = [0, 0, 0]\n", 6, "radius above 0"),
+        (PLAIN + "[[ignored_spots]]\ndistance = nan\nradius = 1\nbgr = [0, 0, 0]\n", 7, "finite"),
         (PLAIN + "lens = 5\n", 6, r"a \[lens\] section"),
         (PLAIN + "[table]\npieces = 4\n", 6, "table is not a setting"),
         (PLAIN + LENS.replace("focal_px = 500\n", ""), 6, "lens.focal_px is missing"),

@@ -1,0 +1,1 @@
+"""Finding the house and its lines in a reduced picture."""

@@ -1,0 +1,1 @@
+"""Fitting the camera to ring and line edges in the full picture."""

@@ -1,0 +1,197 @@
+"""Measures the ring edges in the full picture, and fits the camera to them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Image, Indexes
+from calibration.camera import Camera
+from calibration.colours import SAME_COLOUR, band_colours, contrast, lit_sides, same_inks
+from calibration.edges import LocatedEdges, measure_step, measure_stroke, snap_to_step, step_weights
+from calibration.fit.edge_spread import EdgeSpread, measure_spread
+from calibration.fit.priors import IntrinsicsPrior
+from calibration.fit.result import FitResult, Observation
+from calibration.fit.solver import solve
+from calibration.imaging import LINEAR, LUMINANCE, in_picture, sample
+from calibration.numerics import directions, length, median, quarter_turn
+
+ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get fewer
+MIN_POINTS = 8
+ON_THE_EDGE_PX = 0.3  # a fit this good needs no search for the edge
+MAX_TILT_DEG = 75
+MAX_PIECE_RADIUS = 0.22  # house radii
+
+
+@dataclass(frozen=True, eq=False)
+class InitialEstimate:
+    """Where a house is thought to be."""
+
+    intrinsics: IntrinsicsPrior
+    params: Floats
+    radii: Floats
+    colours: Floats  # sRGB, inside each edge and then outside
+    reach_px: float  # how far off its edges may be
+
+    def without(self, ring: int) -> "InitialEstimate":
+        return replace(self, radii=np.delete(self.radii, ring), colours=np.delete(self.colours, ring, axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class RingFit:
+    result: FitResult  # the rings are its first observations, ascending
+    colours: Floats
+    spread: EdgeSpread
+    tried: Indexes  # per ring, how many points were looked for in the picture
+
+    @property
+    def seen_share(self) -> float:
+        return float(np.count_nonzero(np.concatenate(self.result.weights)) / self.tried.sum())
+
+
+def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
+    """A rough pass that reaches far, then a fine one."""
+    stride_px = max(1.0, estimate.reach_px / 10)
+    camera = estimate.intrinsics.camera(estimate.params)
+    rings, tried = _measure(bgr, camera, estimate, ROUGH_POINTS, round(3 + 1.5 * stride_px), stride_px)
+    rough, used = _solve(estimate, rings, rough_start=True)
+    if rough is None:
+        return None
+    radii = estimate.radii.copy()
+    radii[used] = [ring.size for ring in rough.observations]
+    estimate = replace(estimate, params=rough.params, radii=np.sort(radii))
+    stray = _stray_ring(rough, used, estimate.colours)
+    if stray is not None:
+        return fit_rings(bgr, estimate.without(stray))
+    spread = measure_spread(bgr, rough)
+    if spread is None:
+        return None
+
+    errors_px = np.sort(np.abs(np.concatenate(rough.residuals_px)))
+    error_px = float(errors_px[int(0.8 * len(errors_px))])
+    reach_px = 1.5 + 3 * error_px + spread.blur_px if error_px > ON_THE_EDGE_PX else 0.0
+    estimate = replace(estimate, reach_px=reach_px)
+    rings, tried = _measure(bgr, rough.camera, estimate, FINE_POINTS, spread.half_px, max(1, reach_px / 6))
+    fine, used = _solve(estimate, rings, rough_start=False)
+    if fine is None:
+        return None
+    return RingFit(fine, _band_colours(bgr, fine), measure_spread(bgr, fine) or spread, tried[used])
+
+
+def _solve(
+    estimate: InitialEstimate, rings: list[Observation], *, rough_start: bool
+) -> tuple[FitResult | None, list[int]]:
+    """The fit, if it is of rings in order under a camera above the board; and which rings it used."""
+    used = [number for number, ring in enumerate(rings) if len(ring.pixels) >= MIN_POINTS]
+    if len(rings) - 1 not in used or len(used) < min(2, len(rings)):
+        return None, used
+    result = solve(
+        estimate.intrinsics, estimate.params, [rings[number] for number in used], rough_start=rough_start
+    )
+    widths = np.diff([0.0] + [ring.size for ring in result.observations])
+    return (result if widths.min() > 0.01 and result.camera.tilt_deg < MAX_TILT_DEG else None), used
+
+
+def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | None:
+    """An inner circle that is not quite concentric: a piece, a logo or a mat that lies about the button."""
+    if len(used) < 3:
+        return None
+    errors_px = [float(median(np.abs(residuals))) for residuals in rough.residuals_px]
+    for place, number in enumerate(used[:-1]):
+        others_px = float(median(np.array(errors_px[:place] + errors_px[place + 1 :])))
+        inside, outside = colours[number : number + 2]
+        # A light band in the colour of one farther out is bare board, and so part of the print.
+        repeats = any(contrast(inside, colour) < SAME_COLOUR for colour in colours[number + 2 :])
+        is_bare = repeats and inside.mean() > outside.mean()
+        allowed_px = 0.12 + 2.5 * others_px
+        if rough.observations[place].size > MAX_PIECE_RADIUS:
+            # A mat has several circles, so only the outer ring is a fair measure. A bulge moves rings too.
+            allowed_px = 0.25 + 5 * errors_px[-1] if place < len(used) - 2 else np.inf
+        if not is_bare and errors_px[place] > allowed_px:
+            return number
+    return None
+
+
+def _band_colours(bgr: Image, result: FitResult) -> Floats:
+    """From a little way to each side of where the edges were seen, and so are uncovered."""
+    camera, radii = result.camera, np.array([ring.size for ring in result.observations])
+    depths = np.append(np.minimum(0.4 * np.diff(radii, prepend=0), 0.04), 0.03)
+    picked = [ring.pixels[:: 1 + len(ring.pixels) // 60] for ring in result.observations]
+    counts = [len(pixels) for pixels in picked]
+    factors = np.repeat(1 + np.column_stack([-depths[:-1], depths[1:]]) / radii[:, None], counts, axis=0)
+    points = camera.to_board(np.concatenate(picked))[:, None] * factors[..., None]
+    sides = sample(bgr, camera.to_image(points)).astype(float)
+    return band_colours([lit_sides(part) for part in np.split(sides, np.cumsum(counts)[:-1])])
+
+
+def _probes(
+    shape: tuple[int, ...], camera: Camera, radii: Floats, outer_points: int, margin_px: int
+) -> tuple[Indexes, Floats, Floats]:
+    """Where in the picture to look for the rings: each point's ring, its pixel and its outward normal."""
+    house_px = camera.house_radius_px
+    # A close-up shows less of each ring, so the points stand closer.
+    outer_points = int(outer_points * min(max(2 * house_px / min(shape[:2]), 1), 3))
+    counts = np.minimum(outer_points * np.sqrt(radii), 5 * house_px * radii + 8).astype(int)
+    ring = np.repeat(np.arange(len(counts)), counts)
+    outward = directions(np.concatenate([(np.arange(count) + 0.5) * 2 * np.pi / count for count in counts]))
+    points = outward * radii[ring, None]
+    pixels, ahead = camera.to_image([points, points + 1e-3 * quarter_turn(outward)])
+    seen = in_picture(shape, pixels, margin_px)
+    normals = quarter_turn((ahead - pixels)[seen])
+    return ring[seen], pixels[seen], normals / length(normals)[:, None]
+
+
+def _measure(
+    bgr: Image, camera: Camera, estimate: InitialEstimate, outer_points: int, half_px: int, stride_px: float
+) -> tuple[list[Observation], Indexes]:
+    """Points on each ring's edge with the ring's own colours on both sides, and how many were looked for."""
+    radii = estimate.radii
+    ring, pixels, normals = _probes(bgr.shape, camera, radii, outer_points, half_px + 2)
+    tried = np.bincount(ring, minlength=len(radii))
+    if not len(ring):
+        return [Observation(pixels, radius) for radius in radii.tolist()], tried
+    px_per_unit = camera.house_radius_px * np.cos(np.radians(camera.tilt_deg))
+    thinnest_px = np.diff(radii, prepend=-radii[0]).min() * px_per_unit
+    half_px = int(min(max(thinnest_px - 3, 2), half_px))
+    expected = LINEAR[estimate.colours.astype(int)]
+    weights = np.array([step_weights(step) for step in np.diff(expected, axis=0)])
+    if estimate.reach_px:
+        steps = np.diff(estimate.colours, axis=0)[ring]
+        pixels = snap_to_step(bgr, pixels, normals, steps, estimate.reach_px, stride_px)
+    edge = measure_step(bgr, pixels, normals, weights[ring], half_px)
+
+    observations = []
+    for number, end in enumerate(np.cumsum(tried).tolist()):
+        part, inks = slice(end - tried[number], end), expected[number : number + 2]
+        located, found = edge.pixels[part], edge.found[part]
+        if np.count_nonzero(found) < 0.7 * len(found):
+            other = _past_outline(bgr, pixels[part], normals[part], inks, half_px)
+            if np.count_nonzero(other.found) > 1.2 * np.count_nonzero(found) + MIN_POINTS:
+                located, found = other.pixels, other.found
+        located = located[found][_uncovered(edge.sides[part][found], inks, weights[number])]
+        in_colour = abs(weights[number, 1]) != LUMINANCE[1]
+        observations.append(
+            Observation(located, float(radii[number]), None, number == len(radii) - 1, in_colour)
+        )
+    return observations, tried
+
+
+def _uncovered(sides: Floats, expected: Floats, weights: Floats) -> Indexes:
+    """The points whose (points, 2, 3) sides show the ring's two inks, in light or in shade."""
+    if not len(sides):
+        return np.empty(0, int)
+    inks = median(sides)
+    alike, light = same_inks(sides, inks)
+    if np.count_nonzero(alike) < 0.6 * len(alike):  # mostly covered, so the median is whatever covers it
+        inks = expected
+        alike, light = same_inks(sides, inks)
+    rise = (sides[:, 1] - sides[:, 0]) @ weights
+    return np.flatnonzero(alike & (rise > 0.3 * np.minimum(light, 1) * ((inks[1] - inks[0]) @ weights)))
+
+
+def _past_outline(bgr: Image, pixels: Floats, normals: Floats, colours: Floats, half_px: int) -> LocatedEdges:
+    """Where a dark outline outweighs a pale ring's step: use the best channel, or else the outline."""
+    changes = (colours[1] - colours[0]) / (colours.max(axis=0) + 0.05)
+    channel = int(np.abs(changes).argmax())
+    if abs(changes[channel]) < 0.6:
+        return measure_stroke(bgr, pixels, normals, half_px)
+    return measure_step(bgr, pixels, normals, np.eye(3)[channel] * np.sign(changes[channel]), half_px + 1)

@@ -1,0 +1,1 @@
+"""Calibrating a lens, and using it with other pictures."""

@@ -1,0 +1,1 @@
+"""Boards and calibration targets as true-scale PDFs."""

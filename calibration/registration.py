@@ -1,0 +1,80 @@
+"""How far a board has turned between two pictures. Its rings cannot tell, so the rest of the print must."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask
+from calibration.board import Board
+from calibration.camera import Camera
+from calibration.imaging import shrink
+from calibration.layout import Layout
+from calibration.numerics import circle_points, parabolic_peak
+from calibration.rectify import TopView, top_view
+
+STEP = 1 / 96  # house radii between samples
+ANGLES = 1440  # a quarter of a degree each; the peak between them is interpolated
+MAX_REACH = 4.6  # house radii: past the farthest hog line
+UNMARKED_REACH = 2.2  # of a board whose edges are not known
+MARGIN = 0.08  # takes in the lines themselves
+
+
+def estimate_rotation(old_bgr: Image, old: Board, new_bgr: Image, new: Board) -> tuple[float, float]:
+    """The angle from the old board frame to the new one, and how well (0 to 1) the prints then correlate."""
+    reach = _reach(old)
+    old_view, new_view = _view(old_bgr, old.camera, reach), _view(new_bgr, new.camera, reach)
+    # The table around the board may not have moved with it.
+    on_board = _on_board(old.layout, old_view.xs, old_view.ys[:, None])
+    before = _polar_edges(old_view, old_view.seen & on_board, reach)
+    after = _polar_edges(new_view, new_view.seen, reach)
+    match = np.fft.irfft((np.fft.rfft(after) * np.fft.rfft(before).conj()).sum(axis=0), ANGLES)
+    best = int(match.argmax())
+    between = float(parabolic_peak(*match.take([best - 1, best, best + 1], mode="wrap")))
+    correlation = match[best] / max(float(np.linalg.norm(before) * np.linalg.norm(after)), 1e-12)
+    return (best + between) * 2 * np.pi / ANGLES, float(correlation)
+
+
+def rotate_frame(board: Board, angle: float, like: Board) -> Board:
+    """The board in the frame of an earlier one, from which its own is turned by `angle`, with that layout."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    new_from_old = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+    def rotated(camera: Camera) -> Camera:
+        return Camera(camera.lens, camera.camera_from_board @ new_from_old, new_from_old.T @ camera.position)
+
+    errors = tuple(map(rotated, board.camera_errors))
+    return replace(board, camera=rotated(board.camera), camera_errors=errors, layout=like.layout)
+
+
+def _on_board(layout: Layout, x: Floats, y: Floats) -> Mask:
+    marked = layout.edges or layout.sides or layout.hog
+    inside = np.hypot(x, y) < (MAX_REACH if marked else UNMARKED_REACH)
+    for line in layout.lines:
+        inside &= x * line.normal[0] + y * line.normal[1] < line.offset + MARGIN
+    return np.asarray(inside)
+
+
+def _reach(board: Board) -> float:
+    """The radius out to which the picture shows the playing surface."""
+    radii = np.arange(1.2, MAX_REACH, 0.1)
+    points = radii[:, None, None] * circle_points(48)
+    shown = board.camera.sees(points) & _on_board(board.layout, points[..., 0], points[..., 1])
+    return float(radii[shown.any(axis=1)].max(initial=radii[0])) + 0.1
+
+
+def _view(bgr: Image, camera: Camera, reach: float) -> TopView:
+    thumbnail = shrink(bgr, max(1, round(camera.house_radius_px * STEP)))
+    return top_view(thumbnail, camera, STEP, (-reach, -reach), (reach, reach))
+
+
+def _polar_edges(view: TopView, usable: Mask, reach: float) -> Floats:
+    """The print's edge strength by radius and angle, less what is the same all the way round."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(view.bgr, cv2.COLOR_BGR2GRAY).astype(np.float32), (3, 3), 0.6)
+    levels = np.log(grey + 20)
+    edges = cv2.magnitude(cv2.Sobel(levels, cv2.CV_32F, 1, 0), cv2.Sobel(levels, cv2.CV_32F, 0, 1))
+    edges = cv2.GaussianBlur(edges * cv2.erode(usable.view(np.uint8), np.ones((7, 7), np.uint8)), (0, 0), 1.5)
+    points = np.arange(0.1, reach, 2 * STEP)[:, None, None] * circle_points(ANGLES)
+    grid = ((points - view.xs[0]) / STEP).astype(np.float32)
+    polar = np.asarray(cv2.remap(edges, grid[..., 0], grid[..., 1], cv2.INTER_LINEAR), np.float32)
+    return np.asarray(polar - polar.mean(axis=1, keepdims=True))
