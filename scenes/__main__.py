@@ -1,4 +1,4 @@
-"""Writes a labelled set: python -m scenes FOLDER --seeds A:B [--bulged] [--hard]."""
+"""Writes a labelled set: python -m scenes FOLDER --seeds A:B [options]."""
 
 import argparse
 import json
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 
-from scenes.files import seed_range, write_end
+from scenes.files import add_scene_options, scene_options, seed_range, write_end
 
 
 def main() -> None:
@@ -17,14 +17,13 @@ def main() -> None:
     parser.add_argument(
         "--seeds", type=seed_range, required=True, metavar="A:B", help="from A, up to but not B"
     )
-    parser.add_argument("--bulged", action="store_true", help="sheets with bumps, waves and folds")
-    parser.add_argument("--hard", action="store_true", help="glare, a dim room, a low lamp and the like")
+    add_scene_options(parser)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)  # the pictures are too small to gain from more
     arguments.folder.mkdir(parents=True, exist_ok=True)
     with (arguments.folder / "truth.jsonl").open("w", encoding="utf-8") as lines:
         for seed in arguments.seeds:
-            line = write_end(arguments.folder, seed, bulged=arguments.bulged, hard=arguments.hard)
+            line = write_end(arguments.folder, seed, **scene_options(arguments))
             print(json.dumps(line), file=lines, flush=True)
 
 

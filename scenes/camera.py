@@ -56,13 +56,16 @@ class Camera:
         """Unit directions (3, ...) through the pixels."""
         x = (x_px - (self.size[0] - 1) / 2) / self.focal_px
         y = (y_px - (self.size[1] - 1) / 2) / self.focal_px
-        bend, scale = self.k1 * (x * x + y * y), np.ones(())
-        for _ in range(2 if abs(self.k1) < 0.04 else 4):  # Newton's method on s (1 + bend s²) = 1
-            term = bend * scale * scale
-            scale = scale - (scale * (1 + term) - 1) / np.maximum(1 + 3 * term, 0.2)
-        x, y = x * scale, y * scale
+        if self.k1:
+            bend, scale = self.k1 * (x * x + y * y), np.ones(())
+            for _ in range(2 if abs(self.k1) < 0.04 else 4):  # Newton's method on s (1 + bend s²) = 1
+                term = bend * scale * scale
+                scale = scale - (scale * (1 + term) - 1) / np.maximum(1 + 3 * term, 0.2)
+            x, y = x * scale, y * scale
         z = 1 / np.sqrt(1 + x * x + y * y)
-        return np.tensordot(self.camera_from_world.T, np.stack([x * z, y * z, z]), 1)
+        return np.asarray(self.camera_from_world.T @ np.array([x * z, y * z, z]).reshape(3, -1)).reshape(
+            3, *z.shape
+        )
 
     def px_per_mm(self, world_mm: Array) -> float:
         """The scale at a point, across the line of sight."""

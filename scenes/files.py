@@ -1,7 +1,7 @@
 """Pictures as a camera would save them."""
 
 import io
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from scenes.picture import render
 from scenes.random_scenes import random_scene
 from scenes.scene import Scene
 from scenes.scoring import truth
+from scenes.untidy import COIN_SETS
 
 
 def jpeg(scene: Scene) -> bytes:
@@ -29,10 +30,38 @@ def save(scene: Scene, path: Path) -> Path:
     return path
 
 
-def write_end(folder: Path, seed: int, *, bulged: bool = False, hard: bool = False) -> dict[str, Any]:
-    """Saves a seed's picture, and returns its line of truth."""
-    scene = random_scene(seed, bulged=bulged, hard=hard)
+def write_scene(folder: Path, seed: int, scene: Scene) -> dict[str, Any]:
+    """Saves the picture, and returns its line of truth."""
     return {"seed": seed} | truth(scene, save(scene, folder / f"{seed:06}.jpg").name)
+
+
+def write_end(folder: Path, seed: int, **options: Any) -> dict[str, Any]:
+    """The same for a seed's own scene. The options are `random_scene`'s."""
+    return write_scene(folder, seed, random_scene(seed, **options))
+
+
+def add_scene_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--bulged", action="store_true", help="sheets with bumps, waves and folds")
+    parser.add_argument("--hard", action="store_true", help="glare, a dim room, a low lamp and the like")
+    parser.add_argument("--cluttered", dest="clutter", action="store_true", help="one or two untidy things")
+    parser.add_argument(
+        "--coins",
+        nargs="?",
+        const=True,
+        default=False,
+        choices=COIN_SETS,
+        help="used coins: any set, or this one",
+    )
+    parser.add_argument("--few", action="store_true", help="only one to three pieces")
+    parser.add_argument("--second-house", action="store_true", help="another house in view")
+
+
+def scene_options(arguments: Namespace) -> dict[str, Any]:
+    """What those flags ask of `random_scene`."""
+    return {
+        name: getattr(arguments, name)
+        for name in ("bulged", "hard", "clutter", "coins", "few", "second_house")
+    }
 
 
 def seed_range(text: str) -> range:

@@ -20,8 +20,8 @@ class Window:
     @classmethod
     def around(cls, points_px: Array, margin_px: float, size: tuple[int, int]) -> "Window":
         points = points_px.reshape(-1, 2)
-        left, top = np.clip(np.floor(points.min(0) - margin_px), 0, size)
-        right, bottom = np.clip(np.ceil(points.max(0) + margin_px + 1), 0, size)
+        left, top = np.floor(points.min(0) - margin_px).clip(0, size)
+        right, bottom = np.ceil(points.max(0) + margin_px + 1).clip(0, size)
         return cls(int(left), int(top), int(right), int(bottom))
 
     @property
@@ -77,6 +77,7 @@ class Layer:
     shadow: Patch | None  # the share of the lamp that it hides
     contact: Patch | None = None  # the share of the room's light that it hides
     aloft: bool = False  # its shadow falls on the pieces too
+    opacity: float = 1.0  # the body's coverage, where it is whole
 
     @property
     def patches(self) -> list[Patch]:

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from scenes.colours import Array, linear
+from scenes.decals import print_decal
 from scenes.grid import CELL_PX, Window, enlarge
 from scenes.marks import Mark, turned
-from scenes.prints import Print
+from scenes.prints import Print, Texture
 from scenes.scene import Scene, Table
 from scenes.sheet import meet_sheet
 
@@ -49,11 +50,34 @@ def draw_ground(scene: Scene) -> Array:
     for channel, ink in enumerate(inks):
         cv2.scaleAdd(bare, float(first[channel]), ink, ink)
         cv2.scaleAdd(pattern, float(second[channel] - first[channel]), ink, ink)
+    for decal in scene.print.decals:
+        print_decal([window.crop(ink) for ink in inks], decal, camera)
+    if scene.print.texture:
+        _weather(inks, scene.print.texture, fine_x, fine_y, 1 - bare)
+    for channel, ink in enumerate(inks):
         ink *= lit
         if shine is not None:
             ink += shine
         ink *= light.colour[channel]
     return cv2.merge([window.crop(ink) for ink in inks])
+
+
+def _weather(inks: list[Array], texture: Texture, x: Array, y: Array, paper: Array) -> None:
+    """Adds the material's pattern to the planes of reflectance."""
+    start_x, start_y, mottle_mm, speck_mm = (
+        np.random.default_rng(texture.seed).uniform((-60, -60, 0.3, 0.7), (60, 60, 3, 1.6)).tolist()
+    )
+    x, y = turned(x, y, (start_x, start_y), texture.turn_deg)
+    specks = _sample(_noise(0.8, 0.8), x / speck_mm + 256, y / speck_mm + 256)
+    threads = np.sin(x * (2 * np.pi / texture.pitch_mm) + 0.6 * specks) + 0.5 * specks
+    x, y = (side[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX] for side in (x, y))
+    mottle = enlarge(_sample(_noise(9, 9), x / mottle_mm, y / mottle_mm))
+    gain = 1 + paper * (texture.twill * threads + texture.mottle * mottle)
+    patches = enlarge(np.maximum(_sample(_noise(9, 9), x / 9, y / 9) + 0.5, 0))
+    sheen = texture.sheen * paper * patches * np.maximum(specks + 0.5 * threads - 0.4, 0) ** 2
+    for ink in inks:
+        ink *= gain
+        ink += sheen
 
 
 def _normals(u: Array, v: Array, height: Array) -> Array:

@@ -71,7 +71,7 @@ class Lettering:
     turn_deg: float = 0.0
 
     def distance(self, x: Array, y: Array) -> Array:
-        field, px_per_mm = _letter_distances(self.text), LETTER_PX / self.size_mm
+        field, px_per_mm = letter_distances(self.text), LETTER_PX / self.size_mm
         x, y = turned(x, y, self.at_mm, self.turn_deg)
         half_y, half_x = (field.shape[0] - 1) / 2, (field.shape[1] - 1) / 2
         outside = np.maximum(np.abs(x) - half_x / px_per_mm, np.abs(y) - half_y / px_per_mm)
@@ -82,7 +82,7 @@ class Lettering:
 
 
 @lru_cache(maxsize=128)
-def _letter_distances(text: str) -> Array:
+def letter_distances(text: str) -> Array:
     font = ImageFont.load_default(LETTER_PX)
     page = Image.new("L", (int(font.getlength(text)) + LETTER_PX, 2 * LETTER_PX))
     middle = (page.width / 2, page.height / 2)

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from scenes.clutter import draw_clutter
 from scenes.colours import Array
 from scenes.grid import Layer, Patch, Window
 from scenes.ground import draw_ground
+from scenes.lighting import relight
 from scenes.pieces import draw_mug, draw_piece
 from scenes.props import draw_prop
 from scenes.scene import Piece, Prop, Scene
@@ -35,6 +37,8 @@ def things(scene: Scene) -> list[Piece | Prop]:
 def draw(scene: Scene, thing: Piece | Prop) -> Layer:
     if isinstance(thing, Piece):
         return draw_piece(scene, thing)
+    if thing.form:
+        return draw_clutter(scene, thing, thing.form)
     return draw_mug(scene, thing) if thing.kind == "mug" else draw_prop(scene, thing)
 
 
@@ -56,6 +60,9 @@ def compose(light: Array, window: Window, layers: Iterable[Layer], scene: Scene)
     for layer in layers:
         for under, hidden in overlap(layer.shadow if layer.aloft else None, light):
             under *= cv2.merge([1 - (1 - 0.85 * ambient) * hidden] * 3)
+        for under, hidden in overlap(layer.contact if layer.aloft else None, light):
+            under *= cv2.merge([1 - ambient * hidden] * 3)
         for under, body in overlap(layer.body, light):
             under *= cv2.merge([1 - body[..., 3]] * 3)
             under += cv2.cvtColor(body, cv2.COLOR_BGRA2BGR)
+    relight(light, window, scene.camera, scene.light)

@@ -1,6 +1,7 @@
 """Draws one solid and its shadows, on only the pixels that they cover."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -16,7 +17,10 @@ from scenes.surfaces import Finish, shade
 # A Fibonacci lattice: every sample has a row and a column of its own, and they balance about the middle.
 _STEP = np.arange(-6, 7)
 EDGE_SAMPLES = np.stack([_STEP, (_STEP * 8 + 6) % 13 - 6]) / 13
+DRAFT_EDGE_SAMPLES = np.array([[-3, -1, 1, 3], [-1, 3, -3, 1]]) / 8
 LAMP_SAMPLES = 16
+DRAFT_LAMP_SAMPLES = 5
+FEW_RAYS = 3500  # below this, sampling every pixel finely costs less than finding the edges first
 CONTACT_DEPTH = 0.85  # the piece gives back some of the light that it hides
 
 
@@ -40,16 +44,31 @@ def _rotation(axis: Array | tuple[float, float, float], degrees: float) -> Array
 def draw_piece(scene: Scene, piece: Piece) -> Layer:
     shape = piece.shape
     ground, normal = resting_plane(scene.bulges, (piece.x_mm, piece.y_mm), 0.7 * shape.radius_mm)
-    slope = _rotation(np.cross([0, 0, 1], normal), np.degrees(1))
+    slope = _rotation((-normal[1], normal[0], 0), np.degrees(1))
     raised, tilt = np.radians([piece.raised_deg, piece.tilt_deg])
     lean = _rotation((np.sin(raised), -np.cos(raised), 0), piece.tilt_deg)
     turn = slope @ lean @ _rotation((0, 0, 1), piece.turn_deg)
     middle = ground + normal * (shape.radius_mm * abs(np.sin(tilt)) + shape.height_mm / 2 * abs(np.cos(tilt)))
+    middle = middle + normal * piece.lift_mm
     if turn[:, 2] @ (scene.camera.position_mm - middle) < 0:  # a coin's two faces are alike
         turn = turn @ np.diag([1, -1, -1])
-    finish = Finish(linear(piece.paint or TEAM_PAINTS[piece.colour]), shape)
+    width_px = shape.diameter_mm * scene.camera.px_per_mm(middle)
+    finish = Finish(linear(piece.paint or TEAM_PAINTS[piece.colour]), shape, piece.look, width_px)
     placed = Placed(solid_of(shape), finish, middle - turn[:, 2] * shape.height_mm / 2, turn, ground, normal)
-    return _draw(scene, placed, upright=not piece.tilt_deg)
+    layer = _draw(scene, placed, upright=not piece.tilt_deg)
+    if shape.hole and not piece.tilt_deg:
+        _light_hole(scene.camera, layer, ground, shape.hole * width_px / 2)
+    return replace(layer, order=500 + piece.lift_mm, aloft=True) if piece.lift_mm else layer
+
+
+def _light_hole(camera: Camera, layer: Layer, ground_mm: Array, radius_px: float) -> None:
+    x, y = camera.project(ground_mm)
+    for patch in (layer.shadow, layer.contact):
+        if patch:
+            rows, columns = np.ogrid[
+                patch.window.top : patch.window.bottom, patch.window.left : patch.window.right
+            ]
+            patch.values[:] *= np.clip(np.hypot(columns - x, rows - y) / radius_px, 0, 1) ** 2
 
 
 def draw_mug(scene: Scene, mug: Prop) -> Layer:
@@ -63,13 +82,47 @@ def _draw(scene: Scene, placed: Placed, upright: bool) -> Layer:
     camera = scene.camera
     # Of two like solids on a plane, the one further from the camera's foot can never hide the other.
     order = -float(np.linalg.norm(placed.base_mm[:2] - camera.position_mm[:2])) + (0 if upright else 100)
+    body = _body(camera, scene.light, placed, scene.draft)
+    if scene.draft and not scene.bulges and abs(placed.base_mm[2]) < 1e-6 and upright:
+        shadow, contact = _shadows_on_button(camera, scene.light, placed.solid)
+        moved = _moved_on_board(camera, placed)
+        return Layer(order, body, _warped(shadow, moved, camera), _warped(contact, moved, camera))
     contact = _contact(camera, placed) if upright or placed.world_from_own[2, 2] > 0.98 else None
-    return Layer(order, _body(camera, scene.light, placed), _shadow(camera, scene.light, placed), contact)
+    shadow = _shadow(camera, scene.light, placed, DRAFT_LAMP_SAMPLES if scene.draft else LAMP_SAMPLES)
+    return Layer(order, body, shadow, contact)
 
 
-def _body(camera: Camera, light: Light, placed: Placed) -> Patch | None:
+@lru_cache(maxsize=8)
+def _shadows_on_button(camera: Camera, light: Light, solid: Solid) -> tuple[Patch | None, Patch | None]:
+    """A draft moves these to each piece of that shape, whichever way it is turned."""
+    placed = Placed(solid, Finish(np.zeros(3), None), np.zeros(3), np.eye(3), np.zeros(3), np.eye(3)[2])
+    return _shadow(camera, light, placed, LAMP_SAMPLES), _contact(camera, placed)
+
+
+def _moved_on_board(camera: Camera, placed: Placed) -> Array:
+    """The homography of the picture that takes the button to the solid's place."""
+    square = np.array([[-20.0, -20, 0], [20, -20, 0], [20, 20, 0], [-20, 20, 0]])
+    before, after = camera.project(np.array([square, square + placed.ground_mm])).astype(np.float32)
+    return cv2.getPerspectiveTransform(before, after)
+
+
+def _warped(patch: Patch | None, homography: Array, camera: Camera) -> Patch | None:
+    if patch is None:
+        return None
+    (rows, columns), old = patch.window.shape, patch.window
+    from_patch = homography @ np.array([[1, 0, old.left], [0, 1, old.top], [0, 0, 1]])
+    corners = np.array([[[0.0, 0], [columns, 0], [columns, rows], [0, rows]]])
+    window = Window.around(cv2.perspectiveTransform(corners, from_patch), 0, camera.size)
+    if window.empty:
+        return None
+    into_window = np.array([[1, 0, -window.left], [0, 1, -window.top], [0, 0, 1]]) @ from_patch
+    return Patch(window, cv2.warpPerspective(patch.values, into_window, window.shape[::-1]))
+
+
+def _body(camera: Camera, light: Light, placed: Placed, draft: bool) -> Patch | None:
     outline = camera.project(np.vstack(placed.hulls()))
-    margin = 2 + 0.02 * float(np.ptp(outline, axis=0).max())
+    samples = DRAFT_EDGE_SAMPLES if draft else EDGE_SAMPLES
+    margin = (1 if draft else 2) + 0.02 * float(np.ptp(outline, axis=0).max())
     window = Window.around(outline, margin, camera.size)
     if window.empty:
         return None
@@ -78,11 +131,15 @@ def _body(camera: Camera, light: Light, placed: Placed) -> Patch | None:
 
     def trace(x: Array, y: Array) -> tuple[Array, Array]:
         rays = own_from_world @ camera.rays(x + window.left, y + window.top)
-        hits = solid.meet(origin, rays)
+        hits = solid.meet(origin, rays, np.float32 if draft else np.float64)
         met = hits.part != MISS
         return np.vstack(
             [shade(solid, placed.finish, hits, rays, light, own_from_world) * met, met]
         ), hits.part
+
+    def sampled(x: Array, y: Array) -> Array:
+        seen, _ = trace((x + samples[0, :, None]).ravel(), (y + samples[1, :, None]).ravel())
+        return np.asarray(seen.reshape(4, -1, len(x)).mean(1).T)
 
     wanted = np.zeros(window.shape, np.uint8)
     hull = cv2.convexHull(np.round(outline - (window.left, window.top)).astype(np.int32))
@@ -92,30 +149,33 @@ def _body(camera: Camera, light: Light, placed: Placed) -> Patch | None:
     if not len(rows):
         return None
     values, parts = np.zeros((*window.shape, 4), np.float32), np.zeros(window.shape, np.uint8)
+    strength = np.append(light.colour * light.strength(placed.base_mm[:1], placed.base_mm[1:2]), 1)
+    if draft and len(rows) * samples.shape[1] < FEW_RAYS:
+        values[rows, columns] = sampled(columns, rows) * strength
+        return Patch(window, values)
     seen, part = trace(columns, rows)
     if solid.smooth:
         part = np.where((part != MISS) & (part < solid.bands - 1), 0, part)
+    if draft:  # only the outline is sampled finely
+        part = np.minimum(part, 0)
     values[rows, columns], parts[rows, columns] = seen.T, part + 1
 
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     rows, columns = np.nonzero(cv2.morphologyEx(parts, cv2.MORPH_GRADIENT, cross))
     if len(rows):
-        seen, _ = trace(
-            (columns + EDGE_SAMPLES[0, :, None]).ravel(), (rows + EDGE_SAMPLES[1, :, None]).ravel()
-        )
-        values[rows, columns] = seen.reshape(4, -1, len(rows)).mean(1).T
-    values *= np.append(light.colour * light.strength(placed.base_mm[:1], placed.base_mm[1:2]), 1)
+        values[rows, columns] = sampled(columns, rows)
+    values *= strength
     return Patch(window, values)
 
 
-def _shadow(camera: Camera, light: Light, placed: Placed) -> Patch | None:
+def _shadow(camera: Camera, light: Light, placed: Placed, samples: int) -> Patch | None:
     """The mean of the sharp shadows cast by points spread over the lamp."""
     lamp, normal = light.toward_lamp, placed.ground_normal
     azimuth = np.radians(light.azimuth_deg)
     side = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
-    index = np.arange(LAMP_SAMPLES)[:, None]
+    index = np.arange(samples)[:, None]
     spread = np.tan(np.radians(light.softness_deg))
-    angle, out = index * np.pi * (3 - np.sqrt(5)), spread * np.sqrt((index + 0.5) / LAMP_SAMPLES)
+    angle, out = index * np.pi * (3 - np.sqrt(5)), spread * np.sqrt((index + 0.5) / samples)
     lamps = lamp + out * (np.cos(angle) * side + np.sin(angle) * np.cross(lamp, side))
     runs = lamps / np.maximum(lamps @ normal, 0.15)[:, None]
     outlines = []
@@ -133,12 +193,12 @@ def _shadow(camera: Camera, light: Light, placed: Placed) -> Patch | None:
         (((part - (window.left, window.top) + 0.5) / step - 0.5) * 16).astype(np.int32) for part in outlines
     ]
     count = np.zeros(shape, np.uint8)
-    for sample in range(LAMP_SAMPLES):
+    for sample in range(samples):
         hidden = np.zeros(shape, np.uint8)
         for part in fixed:
             cv2.fillConvexPoly(hidden, cv2.convexHull(part[sample]), (1,), shift=4)
         count += hidden
-    small = cv2.GaussianBlur(count.astype(np.float32) / LAMP_SAMPLES, (0, 0), blur / step)
+    small = cv2.GaussianBlur(count.astype(np.float32) / samples, (0, 0), blur / step)
     return Patch(window, cv2.resize(small, None, fx=step, fy=step)[: window.shape[0], : window.shape[1]])
 
 

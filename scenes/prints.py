@@ -17,6 +17,30 @@ BLUE: Rgb = (36, 80, 176)
 
 
 @dataclass(frozen=True)
+class Decal:
+    """Flat artwork or dirt of a kind in `decals.DECALS`. The seed chooses its design."""
+
+    kind: str
+    at_mm: tuple[float, float]
+    size_mm: float  # about half its width
+    colours: tuple[Rgb, ...]
+    turn_deg: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Texture:
+    """Contrasts of the material's own pattern."""
+
+    twill: float = 0.0
+    pitch_mm: float = 3.0
+    turn_deg: float = 0.0
+    mottle: float = 0.0
+    sheen: float = 0.0  # bright specks, in patches
+    seed: int = 0
+
+
+@dataclass(frozen=True)
 class Print:
     """Lengths are millimetres from the button. A line's position is that of its middle."""
 
@@ -43,6 +67,9 @@ class Print:
     weave: float = 0.0  # the contrast of the material's texture
     stretch: float = 0.0  # out of round: longer by this share one way, and shorter by it the other
     stretch_deg: float = 0.0
+    decals: tuple[Decal, ...] = ()
+    texture: Texture | None = None
+    other_houses_mm: tuple[tuple[float, float], ...] = ()  # the buttons of more houses like the first
 
     @property
     def house_mm(self) -> float:
@@ -70,7 +97,11 @@ class Print:
 
     def marks(self) -> list[Mark]:
         """In the order of printing."""
-        discs = [(Disc((0, 0), radius - self.ring_outline_mm / 2), colour) for radius, colour in self.rings]
+        discs = [
+            (Disc(button, radius - self.ring_outline_mm / 2), colour)
+            for button in ((0, 0), *self.other_houses_mm)
+            for radius, colour in self.rings
+        ]
         marks = [Mark(disc, colour) for disc, colour in discs]
         if self.ring_outline_mm:
             marks += [Mark(disc, self.ink, self.ring_outline_mm) for disc, _ in discs]

@@ -15,7 +15,7 @@ TRIES = 200
 Point = tuple[float, float]
 
 
-def _polar(distance: float, angle: float, about: Point = (0, 0)) -> Point:
+def polar_point(distance: float, angle: float, about: Point = (0, 0)) -> Point:
     return about[0] + distance * math.cos(angle), about[1] + distance * math.sin(angle)
 
 
@@ -49,8 +49,8 @@ def random_end(
     if gap_mm is not None:
         nearest, angle = rng.uniform(1.3, 2.6) * radius, rng.uniform(0, math.tau)
         first, second = teams if rng.random() < 0.5 else teams[::-1]
-        pieces.append(make(first, _polar(nearest, angle)))
-        pieces.append(make(second, _polar(nearest + gap_mm, angle + rng.uniform(1.9, math.tau - 1.9))))
+        pieces.append(make(first, polar_point(nearest, angle)))
+        pieces.append(make(second, polar_point(nearest + gap_mm, angle + rng.uniform(1.9, math.tau - 1.9))))
         for team in set(teams) & set(colours):
             colours.remove(team)
         nearest += gap_mm + 4
@@ -61,7 +61,7 @@ def random_end(
                 at = _out_of_play(rng, design, radius)
             elif pieces and rng.random() < (0.8 if tight else 0.14):
                 other = pieces[rng.integers(len(pieces))]
-                at = _polar(2 * radius + 0.02, rng.uniform(0, math.tau), (other.x_mm, other.y_mm))
+                at = polar_point(2 * radius + 0.02, rng.uniform(0, math.tau), (other.x_mm, other.y_mm))
             elif design.game == "table" and rng.random() < 0.15:  # a guard
                 at = rng.normal(0, 0.45 * house), -house * rng.uniform(1.15, 1.65)
             else:
@@ -88,7 +88,7 @@ def with_leaner(rng: Generator, design: Print, pieces: tuple[Piece, ...]) -> tup
     for _ in range(TRIES if others else 0):
         under, angle = others[rng.integers(len(others))], rng.uniform(0, math.tau)
         apart = radius * rng.uniform(1.45, 1.8)
-        x, y = _polar(apart, angle, (under.x_mm, under.y_mm))
+        x, y = polar_point(apart, angle, (under.x_mm, under.y_mm))
         tilt = math.degrees(math.atan2(height, apart))
         leaner = replace(last, x_mm=x, y_mm=y, tilt_deg=tilt, raised_deg=math.degrees(angle) + 180)
         free = all(math.dist((x, y), (p.x_mm, p.y_mm)) > 2 * radius for p in others if p is not under)

@@ -15,6 +15,7 @@ from scenes.random_prints import choose, random_print, random_shape, random_tabl
 from scenes.scene import Light, Prop, Scene, Sensor
 from scenes.scoring import play_margin_mm
 from scenes.sheet import Bulge
+from scenes.untidy import COIN_SETS, METAL_TEAMS, choose_clutter, with_clutter, with_overlap, with_real_coins
 
 View = Literal["overhead", "phone"]
 HARDSHIPS = ("glare", "dim", "lamp", "warm", "wide", "cluster", "blur", "compressed", "oval", "leaning")
@@ -34,28 +35,48 @@ def random_scene(
     hard: bool | str = False,
     hand: bool = False,
     broom: bool = False,
+    clutter: bool | str = False,
+    coins: bool | str = False,
+    few: bool = False,
+    second_house: bool = False,
 ) -> Scene:
-    """Whatever is None is left to the seed. `hard` is True, for any of HARDSHIPS, or names one."""
+    """Whatever is None is left to the seed.
+
+    `hard`, `clutter` and `coins` are True, for any of HARDSHIPS, CLUTTER and COIN_SETS, or name one.
+    """
     # A stream for each subject, so that an option changes only what it is about.
     picks, printing, playing, framing, lighting, extras = (np.random.default_rng([seed, n]) for n in range(6))
-    coins, dome, overhead, hardship_draw = picks.random(4)
-    game = game or ("coin" if (kind == "coin" if kind else coins < 0.5) else "table")
+    cluttering, minting, thinning, doubling = (np.random.default_rng([seed, n]) for n in range(6, 10))
+    coin_draw, dome, overhead, hardship_draw = picks.random(4)
+    coin_set = _one_of("coins", coins, COIN_SETS, minting.random())
+    if coin_set and kind not in (None, "coin"):
+        raise ValueError(f"coins cannot be of kind {kind}")
+    kind = "coin" if coin_set else kind
+    game = game or ("coin" if (kind == "coin" if kind else coin_draw < 0.5) else "table")
     kind = kind or ("coin" if game == "coin" else "dome" if dome < 0.5 else "granite")
     view = view or ("overhead" if overhead < 0.5 else "phone")
-    teams = teams or random_teams(picks, game)
-    hardships = HARDSHIPS if game == "coin" else HARDSHIPS[:-1]
-    variant = (
-        hard if isinstance(hard, str) else hardships[int(hardship_draw * len(hardships))] if hard else ""
+    teams = teams or (
+        choose(minting, METAL_TEAMS) if coin_set in COIN_SETS[1:] else random_teams(picks, game)
     )
-    if variant and variant not in hardships:
-        raise ValueError(f"hard must be one of {', '.join(hardships)}")
+    untidy = choose_clutter(cluttering, game, clutter)
+    hardships = HARDSHIPS if game == "coin" else HARDSHIPS[:-1]
+    variant = _one_of("hard", hard, hardships, hardship_draw)
 
     house_mm = float(printing.integers(32, 53) * 5)
     shape = random_shape(printing, kind, house_mm, teams)
     design = random_print(printing, game, house_mm, shape.diameter_mm)
+    if second_house:
+        apart = house_mm * doubling.uniform(1.15, 1.6)
+        design = replace(design, front_mm=design.front_mm + apart, other_houses_mm=((0, -apart),))
     pieces = random_end(playing, design, shape, teams, gap_mm=gap_mm, tight=variant == "cluster")
+    if few:
+        count = thinning.integers(1 if gap_mm is None else 2, 4)
+        pieces = tuple(piece for piece in pieces if play_margin_mm(design, piece) > 0)[:count]
     if variant == "leaning":
         pieces = with_leaner(playing, design, pieces)
+    if coin_set:
+        pieces = with_real_coins(minting, design, pieces, coin_set)
+    pieces, untidy = with_overlap(cluttering, design, pieces, untidy)
     scene = Scene(
         design,
         pieces,
@@ -68,9 +89,24 @@ def random_scene(
         variant=variant,
     )
     camera, slack = _camera(framing, view, size, variant), framing.uniform(1.02, 1.3)
+    if second_house:
+        camera = replace(camera, aim_mm=(camera.aim_mm[0], design.other_houses_mm[0][1] / 2))
     scene = replace(scene, camera=framed(scene, camera, slack, mounted=view == "overhead"))
     scene = replace(scene, props=_props(extras, scene, hand, broom))
-    return replace(_harder(extras, scene), group="refuse" if hand else scene.group)
+    scene = _harder(extras, scene)
+    if coin_set:
+        scene = replace(scene, group="coins", variant="+".join(filter(None, (variant, coin_set))))
+    scene = with_clutter(cluttering, scene, untidy)
+    return replace(scene, group="refuse" if hand else scene.group)
+
+
+def _one_of(option: str, wanted: bool | str, names: tuple[str, ...], draw: float) -> str:
+    """The name that is wanted: any if True, and none if False."""
+    if isinstance(wanted, bool):
+        return names[int(draw * len(names))] if wanted else ""
+    if wanted and wanted not in names:
+        raise ValueError(f"{option} must be one of {', '.join(names)}")
+    return wanted
 
 
 def _must_show(scene: Scene, mounted: bool) -> Array:
@@ -91,6 +127,7 @@ def _must_show(scene: Scene, mounted: bool) -> Array:
     whole_board = design.game == "coin" and (mounted or reach > design.half_width_mm - width)
     rims = [np.array(design.corners_mm) if whole_board else circle * (reach + width)]
     rims += [circle * 0.6 * width + (piece.x_mm, piece.y_mm) for piece in in_play]
+    rims += [circle * 0.52 * design.house_mm + button for button in design.other_houses_mm]
     flat = np.vstack(rims)
     return np.vstack([np.column_stack([flat, np.full(len(flat), z)]) for z in (0, height)])
 

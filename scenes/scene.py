@@ -28,6 +28,10 @@ class Shape:
     squareness: float = 2.2  # stones: 2 gives elliptical shoulders, and more a drum
     gloss: float = 0.3
     grey: Rgb = (146, 144, 142)
+    handle: bool = True  # stones
+    sides: int = 0  # coins: 0 is round
+    scalloped: bool = False  # coins: the sides are waves
+    hole: float = 0.0  # coins: the hole's share of the diameter
 
     @property
     def radius_mm(self) -> float:
@@ -40,6 +44,19 @@ GRANITE = Shape("granite", 26.0, 12.0, top=0.66)
 
 
 @dataclass(frozen=True)
+class Look:
+    """What sets one real piece apart from its fellows. The seed chooses its design and its marks."""
+
+    seed: int = 0
+    brightness: float = 1.0
+    relief: float = 1.0  # coins: 0 is a plain counter
+    tarnish: float = 0.2  # the contrast of blotches
+    shine: float = 0.5  # coins: how much is mirrored; stones: the highlights of further lamps
+    second: Rgb | None = None  # the middle of a two-metal coin, or a stone's handle
+    lettered: bool = False  # stones: the cap
+
+
+@dataclass(frozen=True)
 class Piece:
     colour: str
     x_mm: float  # along the sheet, from the button
@@ -49,6 +66,8 @@ class Piece:
     tilt_deg: float = 0.0  # a coin that leans or spins, with its lowest point on the board; 90 is on edge
     raised_deg: float = 0.0  # the direction of its raised side
     paint: Rgb | None = None  # None: the usual shade of its colour
+    look: Look | None = None  # None: as new, and just like the others
+    lift_mm: float = 0.0  # of a coin that lies on another
 
     @property
     def distance_mm(self) -> float:
@@ -56,10 +75,21 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Prop:
-    """A `hand` or `broom` has its tip at (x, y) and points along `heading_deg`; a `mug` stands there."""
+class Form:
+    """One of the family of things in `clutter.FORMS`. The seed chooses its outline and its finish."""
 
-    kind: Literal["hand", "broom", "mug", "rail"]
+    kind: str
+    size_mm: float  # about half its length
+    thickness_mm: float
+    colours: tuple[Rgb, ...]  # the main one first
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Prop:
+    """A `hand` or `broom` has its tip at (x, y) and points along `heading_deg`; the others stand there."""
+
+    kind: Literal["hand", "broom", "mug", "rail", "clutter"]
     x_mm: float
     y_mm: float
     heading_deg: float = 90.0
@@ -67,6 +97,36 @@ class Prop:
     colour: Rgb = (60, 84, 120)  # of the sleeve, the bristles or the mug
     skin: Rgb = (214, 160, 130)
     length_mm: float = 300.0  # of a rail
+    form: Form | None = None  # of clutter, whose underside is at `height_mm`
+
+    @property
+    def human(self) -> bool:
+        return (self.form.kind if self.form else self.kind) in ("hand", "person")
+
+
+@dataclass(frozen=True)
+class Shadow:
+    """Cast on board and pieces by something out of view. The seed chooses its outline."""
+
+    at_mm: tuple[float, float]
+    size_mm: float
+    depth: float = 0.5  # the share of the light that it takes
+    blur_mm: float = 1.0
+    tint: float = 0.0  # positive is bluish
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Glare:
+    """A lamp mirrored in board and pieces alike."""
+
+    at_mm: tuple[float, float]
+    radius_mm: float
+    strength: float = 1.0  # at its middle, as a share of the sensor's white
+    aspect: float = 1.0  # width over length
+    turn_deg: float = 0.0
+    edge: float = 1.0  # 1 fades as a Gaussian, and more has a sharper edge
+    grain: float = 0.0  # how much the surface breaks it up
 
 
 @dataclass(frozen=True)
@@ -80,6 +140,11 @@ class Light:
     gradient: float = 0.05  # brightening toward the lamp, per 100 mm
     falloff: float = 0.02  # dimming at 100 mm from the button, growing with the square
     glare: float = 0.0  # the lamp's reflection in the board, as a share of white
+    shadows: tuple[Shadow, ...] = ()
+    glares: tuple[Glare, ...] = ()
+    blotches: float = 0.0  # the contrast of uneven light and colour
+    sparkles: int = 0
+    seed: int = 0
 
     @property
     def toward_lamp(self) -> Array:
@@ -126,6 +191,7 @@ class Scene:
     teams: tuple[str, str] = ("red", "blue")
     group: str = "overhead"  # labels for the truth file
     variant: str = ""
+    draft: bool = False  # fewer samples on edges and in shadows, for speed
 
     def pixel(self, x_mm: float, y_mm: float) -> tuple[float, float]:
         """Where a point of the sheet is in the picture."""

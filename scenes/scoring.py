@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from scenes.labelling import labels
 from scenes.prints import Print
 from scenes.scene import COIN, Piece, Scene
 from scenes.sheet import world_from_sheet
@@ -92,6 +93,7 @@ def truth(scene: Scene, image: str = "") -> dict[str, Any]:
                 "x_mm": round(piece.x_mm, 4),
                 "y_mm": round(piece.y_mm, 4),
                 "distance_mm": round(piece.distance_mm, 4),
+                "diameter_mm": piece.shape.diameter_mm,
                 "in_play": in_play,
                 "counts": counts,
             }
@@ -108,6 +110,15 @@ def truth(scene: Scene, image: str = "") -> dict[str, Any]:
         "bulges": [bulge.kind for bulge in scene.bulges],
         "stretch": scene.print.stretch,
     }
+    if len({piece.shape.diameter_mm for piece in scene.pieces}) > 1:
+        del line["piece_mm"], line["piece_height_mm"]
+    if scene.group == "clutter":  # it costs as much as drawing the pieces
+        for entry, visible in zip(line["pieces"], labels(scene)[1], strict=True):
+            entry["visible"] = round(visible, 3)
+    if scene.print.other_houses_mm:
+        line["other_buttons_px"] = [
+            np.round(scene.pixel(*at), 3).tolist() for at in scene.print.other_houses_mm
+        ]
     if math.isfinite(result.deciding_gap_mm):
         line["deciding_gap_mm"] = round(result.deciding_gap_mm, 4)
     if any(prop.kind == "hand" for prop in scene.props):

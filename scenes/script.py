@@ -22,9 +22,11 @@ class Script:
     def __init__(self, stage: Scene, fps: float = 15) -> None:
         self.now, self.fps = stage, fps
         self.frames: list[Scene] = []
+        self._leaving: list[Prop] = []  # a hand on its way out, frame by frame
 
     def wait(self, seconds: float) -> None:
-        self.frames += [self.now] * round(seconds * self.fps)
+        for _ in range(round(seconds * self.fps)):
+            self._add(self.now)
 
     def shoot(
         self,
@@ -53,25 +55,44 @@ class Script:
                 gone = 1 - (1 - max(share - 0.62, 0) / 0.38) ** 2
                 x, y = target.x_mm + gone * (to_x - target.x_mm), target.y_mm + gone * (to_y - target.y_mm)
                 struck = [replace(target, x_mm=x, y_mm=y)]
-            self.frames.append(replace(self.now, pieces=(*resting, *struck, moving)))
-        self.now = self.frames[-1]
+            self.now = replace(self.now, pieces=(*resting, *struck, moving))
+            self._add(self.now)
 
-    def take(self, pieces: Sequence[Piece], hand: Prop) -> None:
-        """The hand comes in along its heading, gathers the pieces under its palm, and leaves."""
-        heading = np.array(
-            [math.cos(math.radians(hand.heading_deg)), math.sin(math.radians(hand.heading_deg))]
-        )
+    def take(self, pieces: Sequence[Piece], hand: Prop, *, hurried: bool = False) -> None:
+        """The hand comes in along its heading, gathers the pieces under its palm, and leaves.
+
+        If `hurried`, what comes next begins while it is leaving.
+        """
+        heading = _heading(hand)
         stops = [np.array([piece.x_mm, piece.y_mm]) + PALM_MM * heading for piece in pieces]
         outside = [stop - (stop @ heading + ARM_OUT_MM) * heading for stop in (stops[0], stops[-1])]
-        self._move(hand, outside[0], stops[0])
-        for piece, here, onward in zip(pieces, stops, [*stops[1:], outside[1]], strict=True):
+        for piece, start, stop in zip(pieces, [outside[0], *stops], stops, strict=False):
+            self._show(self._moving(hand, start, stop))
             self.now = replace(self.now, pieces=tuple(other for other in self.now.pieces if other != piece))
-            self._move(hand, here, onward)
+        self._leaving = self._moving(hand, stops[-1], outside[1])
+        if not hurried:
+            self.wait(len(self._leaving) / self.fps)
 
-    def _move(self, prop: Prop, start: Array, end: Array) -> None:
-        for share in self._steps(0.12 + float(np.linalg.norm(end - start)) / HAND_SPEED_MM_S):
-            x, y = start + (end - start) * share**2 * (3 - 2 * share)
-            self.frames.append(replace(self.now, props=(*self.now.props, replace(prop, x_mm=x, y_mm=y))))
+    def sweep(self, pieces: Sequence[Piece], hand: Prop) -> None:
+        """The hand reaches across the board once, and the pieces are gone when it draws back."""
+        heading = _heading(hand)
+        self._show(self._moving(hand, -ARM_OUT_MM * heading, 2 * PALM_MM * heading))
+        self.now = replace(self.now, pieces=tuple(piece for piece in self.now.pieces if piece not in pieces))
+        self._show(self._moving(hand, 2 * PALM_MM * heading, -ARM_OUT_MM * heading))
+
+    def _add(self, scene: Scene) -> None:
+        self.frames.append(
+            replace(scene, props=(*scene.props, self._leaving.pop(0))) if self._leaving else scene
+        )
+
+    def _show(self, places: Sequence[Prop]) -> None:
+        for prop in places:
+            self._add(replace(self.now, props=(*self.now.props, prop)))
+
+    def _moving(self, prop: Prop, start: Array, end: Array) -> list[Prop]:
+        shares = self._steps(0.12 + float(np.linalg.norm(end - start)) / HAND_SPEED_MM_S)
+        places = (start + (end - start) * share**2 * (3 - 2 * share) for share in shares)
+        return [replace(prop, x_mm=x, y_mm=y) for x, y in places]
 
     def _steps(self, seconds: float) -> Iterator[float]:
         count = max(round(seconds * self.fps), 1)
@@ -87,3 +108,7 @@ class Script:
             if min(gaps, default=math.inf) >= piece.shape.diameter_mm:
                 return np.asarray(route)
         raise ValueError(f"no clear way from {start_mm} to ({piece.x_mm}, {piece.y_mm})")
+
+
+def _heading(prop: Prop) -> Array:
+    return np.array([math.cos(math.radians(prop.heading_deg)), math.sin(math.radians(prop.heading_deg))])

@@ -78,6 +78,8 @@ def meet_sheet(bulges: Sequence[Bulge], origin_mm: Array, rays: Array) -> tuple[
 
 def resting_plane(bulges: Sequence[Bulge], at_mm: tuple[float, float], foot_mm: float) -> tuple[Array, Array]:
     """The middle of a round foot standing on the sheet, and its upward normal."""
+    if not bulges:
+        return np.array([*at_mm, 0.0]), np.array([0.0, 0, 1])
     u = at_mm[0] + foot_mm * np.array([0.0, 1, -1, 0, 0])
     v = at_mm[1] + foot_mm * np.array([0.0, 0, 0, 1, -1])
     middle, east, west, north, south = world_from_sheet(bulges, u, v).T

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from scenes.colours import Array
 from scenes.scene import Shape
@@ -23,7 +25,8 @@ class Rod:
 
     def nearest(self, origin: Array, rays: Array) -> tuple[Array, Array]:
         """For unit rays (3, n): the length to their closest approach to the axis, and the offset there."""
-        axis, offset = self.end - self.start, origin - self.start[:, None]
+        axis = (self.end - self.start).astype(origin.dtype)
+        offset = origin - self.start[:, None].astype(origin.dtype)
         slant, ahead = axis @ rays, (offset * rays).sum(0)
         share = np.clip((axis @ offset - ahead * slant) / np.maximum(axis @ axis - slant**2, 1e-9), 0, 1)
         length = share * slant - ahead
@@ -42,6 +45,7 @@ class Solid:
     profile: Array  # (radius, height) rows from the base's rim to the axis, turned about z
     smooth: bool = False  # whether the bands are shaded as one curve
     rods: tuple[Rod, ...] = ()
+    cut: Shape | None = None  # a coin whose sides or hole are cut out of the disc
 
     @property
     def bands(self) -> int:
@@ -54,6 +58,8 @@ class Solid:
         rims = [
             np.stack([r * np.cos(angle), r * np.sin(angle), 0 * angle + z], 1) for r, z in self.profile[:-1]
         ]
+        if self.cut:
+            rims = [rim * np.stack([*[_rim(self.cut, angle)] * 2, 1 + 0 * angle], 1) for rim in rims]
         ball = np.array(
             [[x, y, z] for x in (-1, 0, 1) for y in (-1, 0, 1) for z in (-1, 0, 1) if x or y or z]
         )
@@ -71,16 +77,16 @@ class Solid:
             start[1:-1] = end[:-2] = (flat[:-2] + flat[1:-1]) / 2
         return start, end
 
-    def meet(self, origin: Array, rays: Array) -> Hits:
+    def meet(self, origin: Array, rays: Array, precision: DTypeLike = np.float64) -> Hits:
         """Unit rays (3, n) from one point."""
         start = origin[:, None] - (origin @ rays) * rays  # restarted beside the solid, for precision
+        start, profile = start.astype(precision), self.profile.tolist()
+        rays = rays.astype(precision)
         (x, y, z), (dx, dy, dz) = start, rays
         across, toward, away = dx * dx + dy * dy, x * dx + y * dy, x * x + y * y
-        nearest, part = np.full(x.shape, np.inf), np.full(x.shape, MISS)
+        nearest, part = np.full_like(x, np.inf), np.full(x.shape, MISS)
         with np.errstate(divide="ignore", invalid="ignore"):
-            for band, ((r0, z0), (r1, z1)) in enumerate(
-                zip(self.profile[:-1], self.profile[1:], strict=True)
-            ):
+            for band, ((r0, z0), (r1, z1)) in enumerate(pairwise(profile)):
                 if z0 == z1:
                     length = (z0 - z) / dz
                     square = away + length * (2 * toward + length * across)
@@ -89,7 +95,7 @@ class Solid:
                     flare = (r1 - r0) / (z1 - z0)
                     radius, growth = r0 + flare * (z - z0), flare * dz
                     a, b = across - growth * growth, toward - radius * growth
-                    length = (-b - np.sign(z1 - z0) * np.sqrt(b * b - a * (away - radius * radius))) / a
+                    length = (-b - (1 if z1 > z0 else -1) * np.sqrt(b * b - a * (away - radius * radius))) / a
                     met = np.abs(z + length * dz - (z0 + z1) / 2) <= abs(z1 - z0) / 2 + SEAM_MM
                 met &= length < nearest
                 np.copyto(nearest, length, where=met)
@@ -104,14 +110,28 @@ class Solid:
             nearest[which], part[which] = (length - back)[which], number
             point[:, which] = start[:, which] + nearest[which] * rays[:, which]
             normal[:, which] = (offset[:, which] - back[which] * rays[:, which]) / rod.radius
+        if self.cut:
+            self._cut_out(self.cut, Hits(part, point, normal), rays)
         return Hits(part, point, normal)
 
+    def _cut_out(self, coin: Shape, hits: Hits, rays: Array) -> None:
+        """A ray that met metal which is cut away goes on to the wall of the cut, or to the board."""
+
+        def on_metal(point: Array) -> Array:
+            out = np.hypot(point[0], point[1]) / coin.radius_mm
+            return np.asarray((out >= coin.hole) & (out <= _rim(coin, np.arctan2(point[1], point[0])) + 1e-3))
+
+        gone = (hits.part != MISS) & ~on_metal(hits.point)
+        wall = gone & on_metal(hits.point - rays * hits.point[2] / np.minimum(rays[2], -1e-3))
+        hits.part[gone], hits.part[wall] = MISS, 1
+        hits.normal[:, wall] = -rays[:, wall] * np.array([[1], [1], [0]])
+
     def _band_normals(self, band: Array, point: Array) -> Array:
-        start, end = self._normals
+        start, end, profile = (part.astype(point.dtype) for part in (*self._normals, self.profile))
         radial, up = start[:, 0][band], start[:, 1][band]
         if self.smooth:
-            rise = np.diff(self.profile[:, 1])
-            share = np.clip((point[2] - self.profile[:, 1][band]) / np.where(rise, rise, 1)[band], 0, 1)
+            rise = np.diff(profile[:, 1])
+            share = np.clip((point[2] - profile[:, 1][band]) / np.where(rise, rise, 1)[band], 0, 1)
             radial, up = radial + share * (end - start)[:, 0][band], up + share * (end - start)[:, 1][band]
         radial = radial / np.sqrt(point[0] ** 2 + point[1] ** 2 + 1e-12)
         return np.stack([radial * point[0], radial * point[1], up])
@@ -134,13 +154,24 @@ class Solid:
         return distance, hidden - hidden[-1]
 
 
+def _rim(coin: Shape, angle: Array) -> Array:
+    """The outline's distance from the centre, as a share of the greatest."""
+    if not coin.sides:
+        return np.ones_like(angle)
+    if coin.scalloped:
+        return np.asarray(0.96 + 0.04 * np.cos(coin.sides * angle))
+    half = np.pi / coin.sides
+    straight = np.cos(half) / np.cos(angle % (2 * half) - half)
+    return np.asarray((1 + straight) / 2 if coin.sides % 2 else straight)  # odd ones have curved sides
+
+
 @lru_cache(maxsize=16)
 def solid_of(shape: Shape) -> Solid:
     radius, height = shape.radius_mm, shape.height_mm
     if shape.kind == "coin":
         cut = max(shape.bevel, 0.01) * height
         rim = [(radius - cut, 0), (radius, cut), (radius, height - cut), (radius - cut, height), (0, height)]
-        return Solid(np.array(rim))
+        return Solid(np.array(rim), cut=shape if shape.sides or shape.hole else None)
 
     def quarter(flat_mm: float, rise_mm: float, steps: int) -> Array:
         angle, power = np.linspace(0, 0.46 * np.pi, steps + 1), 2 / shape.squareness
@@ -154,7 +185,9 @@ def solid_of(shape: Shape) -> Solid:
     knee = np.array([-0.36 * radius, 0, height + 2.1 * thick])
     post = Rod(np.array([-0.36 * radius, 0, height - thick]), knee, thick)
     grip = Rod(knee, np.array([0.46 * radius, 0, height + 2.3 * thick]), thick)
-    return Solid(np.vstack([lower, upper, [0, upper[-1, 1]]]), smooth=True, rods=(post, grip))
+    return Solid(
+        np.vstack([lower, upper, [0, upper[-1, 1]]]), smooth=True, rods=(post, grip) if shape.handle else ()
+    )
 
 
 def _mug() -> Solid:

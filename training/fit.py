@@ -1,0 +1,109 @@
+"""The loss and the training loop."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from scorer.pieces.network import CENTRE, FLAT, LABELS, OFFSET, RADIUS, Label
+from training import batches
+from training.examples import UNSEEN, Example
+from training.network import Network
+
+BATCH = 12
+MATRIX_RATE, VECTOR_RATE, WEIGHT_DECAY, MOMENTUM = 0.012, 0.004, 0.02, 0.92
+WARM_UP_STEPS, COOL_DOWN_SHARE = 50, 0.6
+LABEL_WEIGHTS = (1.0, 1.5, 2.0, 2.0, 2.0)  # to miss a thing costs more than to ask about nothing
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's coefficients (Jordan and others, 2024)
+
+
+@dataclass(frozen=True)
+class Stage:
+    steps: int
+    pace: float  # the share of the learning rates that it rises to
+    flat_weight: float  # of telling coins from stones, in the loss
+
+
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / (weights.sum() + 1)
+
+
+def losses(outputs: Tensor, targets: Tensor, flat_weight: float) -> Tensor:
+    """Of each crop's centres, offsets, radii, kinds of piece and labels."""
+    centres, near = targets[:, batches.CENTRE_TARGET], targets[:, batches.SHAPE_WEIGHT]
+    centre = functional.binary_cross_entropy_with_logits(outputs[:, CENTRE], centres, reduction="none")
+    offset = (outputs[:, OFFSET] - targets[:, batches.OFFSET_TARGET]).abs().sum(dim=1)
+    radius = (outputs[:, RADIUS] - targets[:, batches.RADIUS_TARGET]).abs()
+    flat = functional.binary_cross_entropy_with_logits(
+        outputs[:, FLAT], targets[:, batches.FLAT_TARGET], reduction="none"
+    )
+    label = functional.cross_entropy(
+        outputs[:, LABELS],
+        targets[:, batches.LABEL_TARGET].long(),
+        torch.tensor(LABEL_WEIGHTS),
+        ignore_index=UNSEEN,
+    )
+    parts = (
+        70 * _mean(centre, targets[:, batches.CENTRE_WEIGHT]),
+        _mean(offset, near),
+        4 * _mean(radius, near),
+        flat_weight * _mean(flat, near),
+        5 * label,
+    )
+    return torch.stack(parts)
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    a, b, c = NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-9)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
+    return matrix
+
+
+@torch.no_grad()  # type: ignore[untyped-decorator,unused-ignore]
+def _muon_step(kernels: Sequence[Tensor], velocities: Sequence[Tensor], rate: float) -> None:
+    """It needs fewer steps than Adam. PyTorch's own takes no convolutions."""
+    for kernel, velocity in zip(kernels, velocities, strict=True):
+        velocity.mul_(MOMENTUM).add_(kernel.grad)
+        step = _orthogonalised((kernel.grad + MOMENTUM * velocity).flatten(1))
+        kernel.mul_(1 - rate * WEIGHT_DECAY).sub_(step.view(kernel.shape), alpha=rate)
+
+
+def new_network(seed: int) -> Network:
+    torch.manual_seed(seed)
+    network = Network()
+    with torch.no_grad():  # most places are bare
+        network.head.bias[CENTRE], network.head.bias[LABELS.start + Label.BARE] = -4.0, 2.0
+    return network
+
+
+def fit(network: Network, examples: Sequence[Example], stage: Stage, seed: int) -> Iterator[Tensor]:
+    """Trains in place, and yields the losses of each step."""
+    rng = np.random.default_rng(seed)
+    network.to(memory_format=torch.channels_last)
+    kernels = [one for name, one in network.named_parameters() if one.ndim == 4 and "head" not in name]
+    velocities = [torch.zeros_like(kernel) for kernel in kernels]
+    others = [one for name, one in network.named_parameters() if one.ndim < 4 or "head" in name]
+    adam = torch.optim.Adam(others, betas=(0.9, 0.99))
+    steps = stage.steps
+    for step in range(steps):
+        pace = stage.pace * min(
+            (step + 1) / WARM_UP_STEPS, 1, (steps - step) / math.ceil(COOL_DOWN_SHARE * steps)
+        )
+        chosen = [examples[index] for index in rng.integers(len(examples), size=BATCH)]
+        inputs, targets = map(torch.from_numpy, batches.batch(chosen, rng))
+        network.train().zero_grad()
+        parts = losses(
+            network(inputs.contiguous(memory_format=torch.channels_last)), targets, stage.flat_weight
+        )
+        parts.sum().backward()
+        adam.param_groups[0]["lr"] = pace * VECTOR_RATE
+        adam.step()
+        _muon_step(kernels, velocities, pace * MATRIX_RATE)
+        yield parts.detach()

@@ -1,0 +1,63 @@
+"""A small U-Net. `scorer.pieces.network` says what its inputs and outputs mean."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from scorer.pieces.network import INPUTS, OUTPUTS
+
+WIDTHS = (16, 32, 48, 64)  # channels at a half, a quarter, an eighth and a sixteenth of the view's size
+LAST_WIDTH = 24
+
+
+def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Network(nn.Module):  # type: ignore[misc,unused-ignore]
+    def __init__(self) -> None:
+        super().__init__()
+        half, quarter, eighth, sixteenth = WIDTHS
+        self.down = nn.ModuleList(
+            [
+                nn.Sequential(_layer(INPUTS, half, 4, 2), _layer(half, half)),
+                nn.Sequential(_layer(half, quarter, 4, 2), _layer(quarter, quarter)),
+                nn.Sequential(_layer(quarter, eighth, 4, 2), _layer(eighth, eighth), _layer(eighth, eighth)),
+                nn.Sequential(
+                    _layer(eighth, sixteenth, 4, 2),
+                    _layer(sixteenth, sixteenth),
+                    _layer(sixteenth, sixteenth),
+                ),
+            ]
+        )
+        self.narrow = nn.ModuleList(
+            [_layer(sixteenth, eighth, 1), _layer(eighth, quarter, 1), _layer(quarter, half, 1)]
+        )
+        self.up = nn.ModuleList([_layer(eighth, eighth), _layer(quarter, quarter), _layer(half, LAST_WIDTH)])
+        self.head = nn.Conv2d(LAST_WIDTH, OUTPUTS, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        skips = []
+        for stage in self.down:
+            features = stage(features)
+            skips.append(features)
+        for narrow, stage, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
+            features = stage(skip + nn.functional.interpolate(narrow(features), scale_factor=2.0))
+        return self.head(features)
+
+
+def export(network: Network, path: Path) -> None:
+    """As ONNX, for views of any size that is a multiple of 16."""
+    free = {2: "height", 3: "width"}
+    torch.onnx.export(
+        network.eval(),
+        (torch.zeros(1, INPUTS, 64, 64),),
+        path,
+        input_names=["features"],
+        output_names=["maps"],
+        dynamic_axes={"features": free, "maps": {axis: f"half_{name}" for axis, name in free.items()}},
+        opset_version=13,
+        dynamo=False,
+    )
