@@ -1,35 +1,46 @@
-"""A result's figures in words, the same in the terminal and on the annotated picture."""
+"""A result's figures in words, the same in the terminal, in the annotated picture and on every screen."""
 
-from scorer.result import MeasuredPiece, Result
+import math
 
-LIMITS = {
-    "house": "the edge of the house",
-    "back_line": "the back line",
-    "hog_line": "the hog line",
-    "side_line": "a side line",
-    "off_board": "the edge of the board",
-    "waiting": "a corner area",
-}
+from scorer.result import Margin, MeasuredPiece, Result
+from scorer.scoring import decision
+from scorer.scoring.margins import is_certain
+from scorer.scoring.messages import MARKS
+
 OUT_OF_PLAY = {"off_board": "off the board", "waiting": "waiting to be played"}
+ORDINALS = ("nearest", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
-def length(result: Result, radii: float, mm: float | None) -> str:
-    """In millimetres, or else as a percentage of the house's radius, with no more digits than were earned."""
-    finest = min(result.pieces, key=lambda piece: piece.uncertainty, default=None)
-    spread = 0.0 if finest is None else finest.uncertainty_mm or 100 * finest.uncertainty
-    digits = 2 if spread < 0.3 else 1 if spread < 3 else 0
-    return f"{100 * radii:.{digits}f}%" if mm is None else f"{mm:.{digits}f} mm"
+def _shown(radii: float, mm: float | None) -> float:
+    """Millimetres, or else a percentage of the house's radius."""
+    return 100 * radii if mm is None else mm
+
+
+def _digits(uncertainty: float) -> int:
+    """As many decimals as were earned, and enough for a certain gap to read larger than its interval."""
+    return 2 if uncertainty < 0.3 else 1 if uncertainty < 3 else 0
+
+
+def _rounded_up(uncertainty: float, digits: int) -> str:
+    """So that no figure claims more than was measured."""
+    return f"{math.ceil(round(uncertainty * 10**digits, 6)) / 10**digits:.{digits}f}"
+
+
+def _column_digits(result: Result) -> int:
+    return max(_digits(_shown(piece.uncertainty, piece.uncertainty_mm)) for piece in result.pieces)
 
 
 def distance(result: Result, piece: MeasuredPiece) -> str:
-    return length(result, piece.distance, piece.distance_mm)
+    unit = "%" if piece.distance_mm is None else " mm"
+    return f"{_shown(piece.distance, piece.distance_mm):.{_column_digits(result)}f}{unit}"
 
 
 def give_or_take(result: Result, piece: MeasuredPiece) -> str:
-    return "± " + length(result, piece.uncertainty, piece.uncertainty_mm).removesuffix(" mm")
+    figure = _rounded_up(_shown(piece.uncertainty, piece.uncertainty_mm), _column_digits(result))
+    return f"± {figure}{'%' if piece.uncertainty_mm is None else ''}"
 
 
-def standing(result: Result, piece: MeasuredPiece) -> str:
+def piece_status(result: Result, piece: MeasuredPiece) -> str:
     """Whether the piece counts or is out of play; empty if neither."""
     if piece.out_of_play:
         return OUT_OF_PLAY.get(piece.out_of_play, "out: " + piece.out_of_play.replace("_", " "))
@@ -38,18 +49,52 @@ def standing(result: Result, piece: MeasuredPiece) -> str:
     return "counts" if result.status == "scored" else "may count"
 
 
+def amount(found: Margin) -> str:
+    """A gap's size with its interval, such as "0.9 ± 0.3 mm"."""
+    uncertainty = _shown(found.uncertainty, found.uncertainty_mm)
+    digits, unit = _digits(uncertainty), "% of the house's radius" if found.gap_mm is None else " mm"
+    return f"{abs(_shown(found.gap, found.gap_mm)):.{digits}f} ± {_rounded_up(uncertainty, digits)}{unit}"
+
+
 def margin(result: Result) -> str | None:
     """One sentence on the comparison that comes nearest to changing the score."""
     found = result.margin
     if found is None or not found.pieces:
         return None
-    first, *others = (f"{result.pieces[index].colour} #{index + 1}" for index in found.pieces)
-    gap = length(result, abs(found.gap), None if found.gap_mm is None else abs(found.gap_mm))
-    amount = f"{gap} ± {length(result, found.uncertainty, found.uncertainty_mm)}".replace(" mm ±", " ±")
-    if others:
-        closer, farther = (first, others[0]) if found.gap >= 0 else (others[0], first)
-        return f"{closer.capitalize()} measures {amount} closer than {farther}."
+    is_sure = is_certain(decision.Margin("piece", 0, None, found.gap, found.uncertainty))
+    words = _between_pieces if found.against == "piece" else _against_a_mark
+    clause = words(result, found, is_sure)
+    # Where the pieces themselves are in doubt, it must not read as a ruling.
+    return f"As marked, {clause}." if result.status == "needs_review" else f"{clause.capitalize()}."
+
+
+def _between_pieces(result: Result, found: Margin, is_sure: bool) -> str:
+    """Only the first point is put as "closer", which beside a score would otherwise seem to deny it."""
+    closer, farther = (result.pieces[place].colour for place in found.pieces)
+    ahead = [piece.colour for piece in result.pieces[: found.pieces[0]] if piece.in_play]
+    if not ahead:
+        if is_sure:
+            return f"{closer} is closer than {farther} by {amount(found)}"
+        return f"the gap between {closer} and {farther} is only {amount(found)}"
+    leader = ahead[0]
+    point = f"{_ordinal(ahead.count(leader))} point"
+    if not is_sure:
+        return f"for {leader}'s {point}, the gap is only {amount(found)}"
+    verb = "wins" if closer == leader else "misses"
+    return f"{leader} {verb} its {point} by {amount(found)}"
+
+
+def _against_a_mark(result: Result, found: Margin, is_sure: bool) -> str:
+    place, mark = found.pieces[0], MARKS[found.against]
+    team = result.pieces[place].colour
+    own = [other for other, piece in enumerate(result.pieces) if piece.colour == team]
+    name = team + (f"'s {_ordinal(own.index(place))} piece" if len(own) > 1 else "")
+    if not is_sure:
+        return f"{name} is only {amount(found)} from {mark}"
     if found.against == "house":
-        return f"{first.capitalize()} {'overlaps' if found.gap >= 0 else 'misses'} the house by {amount}."
-    side = "in play" if found.gap > 0 else "out of play"
-    return f"{first.capitalize()} is {side} by {amount} at {LIMITS.get(found.against, 'a line')}."
+        return f"{name} {'is in' if found.gap >= 0 else 'misses'} the house by {amount(found)}"
+    return f"{name} is {'in' if found.gap > 0 else 'out of'} play at {mark} by {amount(found)}"
+
+
+def _ordinal(ahead: int) -> str:
+    return ORDINALS[ahead] if ahead < len(ORDINALS) else f"{ahead + 1}th"

@@ -2,10 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from calibration.arrays import Point
 from calibration.board import Board
 from scorer.rules.ruleset import Colour
+
+# A "stranger" is a piece in neither team's colour, and "camouflage" a ring on which a piece would not show.
+ObstructionKind = Literal["hand", "object", "glare", "stranger", "camouflage"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class Shape:
         """The radius of a circle on the piece's top that helps to place it, as a share of the piece's."""
         return self.cap if self.cap < 1 else self.groove or None
 
+    @property
+    def rim_height(self) -> float:
+        """Where a piece is widest: the top of a flat coin, the middle of a round stone."""
+        return self.height * (1 - self.roundness / 2)
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -37,6 +46,7 @@ class Piece:
     # "doubtful" (may be no piece), "colour_unclear", "leaning", "cut_off", "by_player"; and
     # "played" for a coin that is known to have been spun, so that a corner area does not excuse it.
     flags: tuple[str, ...] = ()
+    radius: float | None = None  # its own, where it differs from the set's
 
     @property
     def distance(self) -> float:
@@ -47,7 +57,7 @@ class Piece:
 class Obstruction:
     """Something that is neither print nor piece, and is large enough to be or hide a piece."""
 
-    kind: str  # "hand", "object", "stranger" (in neither team's colour) or "camouflage" (a ring)
+    kind: ObstructionKind
     nearest: float  # the least distance from the button at which it could hide a piece's centre
     outline: tuple[Point, ...] = ()
     team: Colour | None = None  # where it could hide only this team's pieces
@@ -68,3 +78,9 @@ class Position:
     size_as_given: bool = True  # False where the pieces are plainly not the size that the players gave
     # False where frames before this one show that nothing lies out of the picture.
     may_lie_out_of_view: bool = True
+    colours_seen: tuple[
+        Colour, ...
+    ] = ()  # what the pieces look like, where that is not what the teams are called
+
+    def radius_of(self, piece: Piece) -> float:
+        return piece.radius or self.shape.radius

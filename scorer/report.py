@@ -4,9 +4,9 @@ import math
 
 from calibration.arrays import Point
 from calibration.camera import Camera
-from scorer.calling.call import Call, CalledPiece
+from scorer.config import TableConfig
 from scorer.result import Margin, MeasuredPiece, Result
-from scorer.setup import Setup
+from scorer.scoring.decision import Decision, ScoredPiece
 
 __all__ = ["Result", "failure", "report"]
 
@@ -14,7 +14,7 @@ __all__ = ["Result", "failure", "report"]
 PX_DIGITS, RADII_DIGITS, MM_DIGITS = 2, 6, 3
 
 
-def report(call: Call, setup: Setup, image: str | None = None, scale: float = 1.0) -> Result:
+def report(call: Decision, setup: TableConfig, image: str | None = None, scale: float = 1.0) -> Result:
     """`image` is the picture's name as given, and `scale` is its `Picture.scale`."""
     position = call.position
     camera = position.board.camera if position else None
@@ -37,7 +37,7 @@ def failure(image: str | None, reason: str, message: str) -> Result:
     return Result(image=image, status="error", reason=reason, message=message)
 
 
-def _piece(called: CalledPiece, camera: Camera, setup: Setup, scale: float) -> MeasuredPiece:
+def _piece(called: ScoredPiece, camera: Camera, setup: TableConfig, scale: float) -> MeasuredPiece:
     return MeasuredPiece(
         colour=called.piece.colour,
         px=_file_px(camera, called.piece.at, scale),
@@ -52,7 +52,7 @@ def _piece(called: CalledPiece, camera: Camera, setup: Setup, scale: float) -> M
     )
 
 
-def _margin(call: Call, setup: Setup) -> Margin | None:
+def _margin(call: Decision, setup: TableConfig) -> Margin | None:
     margin = call.margin
     if margin is None or not math.isfinite(margin.gap + margin.uncertainty):
         return None
@@ -76,5 +76,5 @@ def _radii(length: float) -> float:
     return round(float(length), RADII_DIGITS)
 
 
-def _mm(length: float, setup: Setup) -> float | None:
+def _mm(length: float, setup: TableConfig) -> float | None:
     return None if setup.mm_per_radius is None else round(float(length) * setup.mm_per_radius, MM_DIGITS)

@@ -1,0 +1,166 @@
+"""Measuring pieces whose rough places are known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from calibration.numerics import circle_points, length
+from scorer.config import TableConfig
+from scorer.pieces import silhouette
+from scorer.pieces.edge_points import EdgePoints, find_edge_points
+from scorer.pieces.fit import CircleObservations, Fit, camera_effects, fit_pieces
+from scorer.pieces.priors import EDGE_BIAS, RULER_SD_MM, given_height, given_radius, shape_prior
+from scorer.pieces.radial_profiles import NORMALS, RadialProfiles, read_profiles, read_top_circle
+from scorer.pieces.sampling import Sampler
+from scorer.pieces.silhouette import Solids
+from scorer.position import Piece, Shape
+from scorer.rules.ruleset import Colour
+
+RAY_SD_PX = 0.3  # one ray's error across a lit edge between two colours
+RAY_SD_RADII = 0.006  # bevels and moulding do not shrink when the picture has more pixels
+# What is added to that error, in multiples of it, where only the light changes and where a shadow falls.
+UNTINTED, IN_SHADOW, UNTINTED_IN_SHADOW = 1.0, 0.5, 2.0
+EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in the same multiples
+MIN_EDGE = 0.3  # how sure a ray must be of an edge to be used
+OVERLAP = 0.95  # of the sum of two radii; with centres any nearer, one piece lies on the other
+LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
+PROFILE_SD = 0.03  # piece heights; a dome's profile is not quite our cylinder's
+DARK_WALL_SD = 0.08  # coin heights; seen from 30 to 40 degrees, a coin's wall can merge with its shadow
+UNMEASURED_SD = 0.06  # piece heights; a tall round stone and a low square one have much the same outline
+# Piece heights. A cap shows where the top is, but each grey foot fades into its shadow in its own way.
+CAPPED_SD, FOOT_IN_SHADOW_SD = 0.02, 0.14
+UNMEASURED_COIN_SD = 0.1  # coin heights; a wall of a few pixels tells its own height poorly
+WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
+SAME_SIZE = 0.025  # of a radius: light and blur make two coins of one kind differ this much
+
+
+def hidden(sampler: Sampler, points: Floats, solids: Solids) -> Mask:
+    """Which of each piece's (n, k) points lie behind another piece, or too near one to be told from it."""
+    shape, centres = solids.shape, solids.centres
+    near = (
+        length(centres[:, None] - centres) < 1.1 * (solids.radii[:, None] + solids.radii) + 1.5 * shape.height
+    )
+    np.fill_diagonal(near, False)
+    found = np.zeros(points.shape[:2], bool)
+    first, second = np.nonzero(near)
+    if len(first):
+        normals = circle_points(16)
+        reach = silhouette.dot(solids.outline(sampler.camera, normals), normals)
+        clear = (points[first] @ normals.T - reach[second, None]).max(axis=-1)
+        from_camera = length(centres - sampler.camera.position[:2])
+        in_front = (from_camera[first] < from_camera[second] - shape.radius) & (not silhouette.is_flat(shape))
+        touching = clear < 2 / sampler.px_per_radius
+        np.logical_or.at(found, first, touching & ~(in_front[:, None] & (clear < -0.1 * shape.radius)))
+    return found
+
+
+def _biases(found: EdgePoints, cap: bool) -> Floats:
+    """The ways in which light and compression move edges. The fit learns how much, from all the pieces."""
+    biases = np.zeros((*found.tint.shape, 7))
+    if cap:
+        # A raised or sunken circle is lit from one side, which shifts it as a whole.
+        biases[..., 5:] = NORMALS * TOP_SHIFT
+        return biases
+    shadow, plain = np.tanh(2 * np.maximum(found.shadow, 0)), 1 - found.tint
+    contrast = np.tanh(found.contrast)
+    causes = [contrast, plain, shadow * found.tint, shadow * plain * 2, plain * contrast]
+    biases[..., :5] = np.stack(causes, axis=-1) * EDGE_SHIFT
+    return biases
+
+
+def _observe(
+    sampler: Sampler, profiles: RadialProfiles, solids: Solids, window: float, cap: bool, effects: Floats
+) -> CircleObservations:
+    expected = solids.outline(sampler.camera, NORMALS, cap=cap)
+    found = find_edge_points(profiles, silhouette.dot(expected - profiles.points, NORMALS), window)
+    unit = float(np.hypot(RAY_SD_PX * sampler.effective_blur, RAY_SD_RADII * solids.shape.radius))
+    shaded = np.tanh(2 * np.maximum(found.shadow, 0)) * (not cap)
+    sd = unit * (1 + (1 - found.tint) * (UNTINTED + UNTINTED_IN_SHADOW * shaded) + IN_SHADOW * shaded)
+    usable = found.edge > MIN_EDGE
+    if not cap or silhouette.is_flat(solids.shape):
+        usable &= ~hidden(sampler, expected, solids)
+    return CircleObservations(
+        profiles.points + found.offset[..., None] * NORMALS,
+        np.where(usable, sd / np.sqrt(found.edge + 1e-6), np.inf),
+        cap,
+        found.tint * usable,
+        np.concatenate([effects, unit * _biases(found, cap)], axis=-1),
+    )
+
+
+def _with_common_size(solids: Solids) -> tuple[Solids, Mask]:
+    """The pieces, those of the commonest width given just that, and which of them keep their own."""
+    alike = np.abs(solids.scales[:, None] / solids.scales - 1) < SAME_SIZE
+    common = alike[alike.sum(axis=1).argmax()]
+    radius = float(solids.radii[common].mean())
+    scales = np.where(common, 1.0, solids.radii / radius)
+    return Solids(replace(solids.shape, radius=radius), solids.centres, scales), ~common
+
+
+def measure(sampler: Sampler, solids: Solids, config: TableConfig) -> Fit:
+    """Fit pieces that are each within a tenth of a radius of their given centres."""
+    circles = {False: read_profiles(sampler, solids, NORMALS)}
+    if solids.shape.top_circle:
+        circles[True] = read_top_circle(sampler, solids, NORMALS)
+    effects = {cap: camera_effects(sampler.board, solids, cap=cap) for cap in circles}
+
+    def fitted(start: Solids, own_size: Mask, window: float) -> Fit:
+        observed = [_observe(sampler, one, start, window, cap, effects[cap]) for cap, one in circles.items()]
+        return fit_pieces(sampler.camera, observed, start, own_size, shape_prior(start.shape, config))
+
+    # Any coin may be of another kind; stones come from one mould.
+    first = fitted(solids, np.full(len(solids), silhouette.is_flat(solids.shape)), WINDOWS[0])
+    return fitted(*_with_common_size(first.solids), WINDOWS[1])
+
+
+def _outline_height_sd(shape: Shape, config: TableConfig, slopes: Floats) -> float:
+    """The doubt about how high the outline lies that stays however well our solid seems to fit."""
+    guessed = given_height(config, shape.radius) is None
+    if silhouette.is_flat(shape):
+        steepness = np.clip((np.median(length(slopes)) - 0.55) / 0.35, 0, 1)
+        return float(np.hypot(DARK_WALL_SD * steepness, guessed * UNMEASURED_COIN_SD) * shape.height)
+    if shape.cap < 1:
+        return guessed * shape.height * float(np.hypot(CAPPED_SD, FOOT_IN_SHADOW_SD / len(slopes) ** 0.5))
+    domed = np.clip(2 * shape.roundness - 0.7, 0, 1) + 1.5 * abs(shape.taper)
+    return float(np.hypot(PROFILE_SD * domed, guessed * UNMEASURED_SD) * shape.height)
+
+
+def measure_pieces(
+    sampler: Sampler, rough: Solids, colours: Sequence[Colour], config: TableConfig
+) -> tuple[list[Piece], Solids]:
+    """The pieces with their places refined and their errors worked out."""
+    if not len(rough):
+        return [], rough
+    fit, camera = measure(sampler, rough, config), sampler.camera
+    solids, radii = fit.solids, fit.solids.radii
+    overlapping = length(solids.centres[:, None] - solids.centres) < OVERLAP * (radii[:, None] + radii)
+    leaning = overlapping.sum(axis=1) > 1
+    cut_off = sampler.in_picture(camera.to_image(solids.outline(camera, NORMALS[::4]))).mean(axis=1) < 1
+    sd = np.hypot(fit.own_sd, leaning * LEANING_SD * radii)
+    slopes = (solids.centres - camera.position[:2]) / camera.position[2]
+    parallax = slopes * _outline_height_sd(solids.shape, config, slopes)
+    shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
+    pieces = [
+        Piece(
+            colour,
+            at=(float(solids.centres[i, 0]), float(solids.centres[i, 1])),
+            sd=float(sd[i]),
+            shared=tuple((x, y) for x, y in shared[i].tolist()),
+            flags=("leaning",) * bool(leaning[i]) + ("cut_off",) * bool(cut_off[i]),
+            radius=float(radii[i]) if abs(solids.scales[i] - 1) > SAME_SIZE else None,
+        )
+        for i, colour in enumerate(colours)
+    ]
+    return pieces, solids
+
+
+def sized_for_rules(shape: Shape, config: TableConfig) -> Shape:
+    """The fitted shape with the radius that decides what touches a line, which a ruler gives best."""
+    radius = given_radius(config)
+    if not (radius and config.house_mm):
+        return replace(shape, radius_sd=float(np.hypot(shape.radius_sd, EDGE_BIAS * shape.radius)))
+    disagreement = max(0.0, abs(shape.radius - radius) - EDGE_BIAS * radius)
+    radius_sd = float(np.hypot(RULER_SD_MM / config.house_mm, disagreement))
+    return replace(shape, radius=radius, radius_sd=radius_sd)

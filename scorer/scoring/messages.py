@@ -1,0 +1,45 @@
+"""The call in one plain sentence."""
+
+from scorer.config import TableConfig
+from scorer.position import Position
+from scorer.rules.end import EndScore
+from scorer.scoring.decision import Margin
+
+STEEP_DEG = 15  # past this, looking from above is the surest way to a finer measure
+MARKS = {
+    "house": "the edge of the house",
+    "back_line": "the back line",
+    "hog_line": "the hog line",
+    "side_line": "a side line",
+    "off_board": "the edge of the board",
+    "waiting": "the edge of a corner area",
+}
+# The reason is the mark, and not what lying beyond it means.
+REASONS = {"piece": "tie", "house": "house_edge", "off_board": "board_edge", "waiting": "corner_area"}
+WARPS = {"not_flat": "the board is not flat", "out_of_round": "the rings are out of round"}
+
+
+def _warp(position: Position) -> str | None:
+    return next((words for flag, words in WARPS.items() if flag in position.board.flags), None)
+
+
+def scored(score: EndScore, position: Position) -> str:
+    call = f"{score.team.capitalize()} scores {score.points}" if score.team else "Blank end: nobody scores"
+    warp = _warp(position)
+    return f"{call}, though {warp} and the distances are rough." if warp else f"{call}."
+
+
+def too_close(margin: Margin, position: Position, config: TableConfig) -> tuple[str, str]:
+    """The reason and the message."""
+    word, first = config.rules.piece_word, position.pieces[margin.first].colour
+    if margin.second is None:
+        what = f"the {first} {word} at {MARKS[margin.against]}"
+    else:
+        what = f"between {first} and {position.pieces[margin.second].colour}"
+    if warp := _warp(position):
+        advice = f"{warp}, so use a ruler"
+    elif position.board.camera.tilt_deg > STEEP_DEG:
+        advice = "try from straight above, nearer and with more light"
+    else:
+        advice = "try nearer and with more light, or use a ruler"
+    return REASONS.get(margin.against, margin.against), f"Too close to call {what}: {advice}."
