@@ -1,19 +1,19 @@
 """What the screens show of live play. Lengths are in house radii, x to the right and y up."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
 from calibration.arrays import Point
-from calibration.board import Board
-from calibration.layout import Line
-from scorer.calling.call import Call
-from scorer.live.ends import EndFollower
-from scorer.live.naming import white_from
-from scorer.seeing.colours import white_of
-from scorer.setup import Setup
+from scorer import phrases
+from scorer.config import TableConfig
+from scorer.live.end.calls import targets_reached
+from scorer.live.end.rescoring import strays
+from scorer.live.end.state import EndState, ScoredPosition, TrackedPiece
+from scorer.report import report
+from scorer.rules.game import Game
+from scorer.scoring.decision import Decision, ScoredPiece
+from scorer.session.evidence import board_diagram
 
 Json: TypeAlias = dict[str, Any]
 # The first four have no frames behind them.
@@ -44,12 +44,20 @@ SIGN_WORDS: dict[LiveSign, str] = {
     "hand": "Hand in view",
     "clearing": "Clearing",
 }
-PAPER_LEVEL = 246  # what white paper is drawn as, whatever the lamp
+# While the pieces still lie there. A doubt's own message is for after they have been cleared.
+DOUBT_WORDS = {
+    "no_clear_view": "A {piece} is out of the camera's sight.",
+    "piece_missing": "A {piece} that would change the score has gone from its place.",
+    "stray_piece": "A {piece} that was not played in this end would change the score.",
+    "too_many_pieces": "There are more {piece}s on the board than a side has.",
+    "blurred": "The picture is too blurred to measure.",
+    "colours_unclear": "The colour of a {piece} is unclear.",
+}
 
 
 @dataclass(frozen=True)
 class LiveView:
-    """The table's "live" slot."""
+    """The session's "live" slot."""
 
     sign: LiveSign = "starting"
     camera: str = ""
@@ -71,107 +79,75 @@ def _rounded(point: Point) -> list[float]:
     return [round(float(point[0]), 4), round(float(point[1]), 4)]
 
 
-def _line(line: Line | None) -> Json | None:
-    if line is None:
-        return None
-    return {
-        "normal": _rounded(line.normal),
-        "offset": round(line.offset, 4),
-        "width": round(line.width, 4),
-    }
-
-
-def _board(board: Board) -> Json:
-    white, layout = white_from(white_of(board)), board.layout
-    bands = (np.array(board.band_bgr) * PAPER_LEVEL / white).clip(0, 255).astype(int)
-    right = np.diff(board.camera.to_board(np.add(board.camera.button_px, [(0, 0), (10, 0)])), axis=0)[0]
-    return {
-        "rings": [round(radius, 4) for radius in board.ring_radii],
-        "colours": [f"#{red:02x}{green:02x}{blue:02x}" for blue, green, red in bands],
-        "back": _line(layout.back),
-        "hog": _line(layout.hog),
-        "sides": [_line(line) for line in layout.sides],
-        "edges": [_line(line) for line in layout.edges],
-        "corners": [[_rounded(point) for point in corner.outline] for corner in layout.corners],
-        "down_sheet": layout.down_sheet and _rounded(layout.down_sheet),
-        "picture_right": _rounded(tuple(right / np.linalg.norm(right))),
-    }
-
-
-def _headline(call: Call, end: EndFollower, setup: Setup) -> str:
-    game, score = end.sheet.game, call.score
-    if not any(piece.in_play for piece in call.pieces):
-        return f"No {setup.rules.piece_word}s in play"
-    if call.status == "too_close":
+def _headline(decision: Decision, game: Game | None, config: TableConfig) -> str:
+    score = decision.score
+    if not any(piece.in_play for piece in decision.pieces):
+        return f"No {config.rules.piece_word}s in play"
+    if decision.status == "too_close":
         return "Too close to call"
     if score is None or score.team is None:
         return "Nothing in the house"
-    names = {team.colour: team.label for team in game.terms.teams} if game else {}
-    name = next((label for colour, label in names.items() if colour == score.team), score.team.capitalize())
-    return f"{name} {'lies' if call.status == 'scored' else 'may lie'} {score.points}"
+    names: dict[str, str] = {team.colour: team.label for team in game.terms.teams} if game else {}
+    name = names.get(score.team, score.team.capitalize())
+    return f"{name} {'lies' if decision.status == 'scored' else 'may lie'} {score.points}"
 
 
-def _detail(end: EndFollower, setup: Setup) -> str:
-    lying = end.lying
-    if lying is None or lying.call.position is None:
+def _detail(state: EndState, latest: ScoredPosition, config: TableConfig) -> str:
+    """What stands in the way of the call, or else the gap that decides it, if that is small."""
+    decision, doubt = latest.decision, latest.doubt
+    is_being_cleared = any(piece.is_displaced for piece in state.pieces)
+    if state.phase in ("waiting", "entered") or is_being_cleared or not (decision and decision.position):
         return ""
-    if lying.unseen:
-        hidden = lying.unseen[0] == "no_clear_view"
-        return f"A {setup.rules.piece_word} is out of the camera's sight." if hidden else lying.unseen[1]
-    margin, mm = lying.call.margin, setup.mm_per_radius
-    if lying.call.status == "needs_review" and lying.doubt:
-        return lying.doubt[1].replace(" was ", " is ").replace(" were ", " are ")
-    if (
-        margin is None
-        or mm is None
-        or margin.against != "piece"
-        or margin.gap > lying.call.position.shape.radius
-    ):
-        return ""
-    gap = f"{margin.gap * mm:.1f} ± {max(margin.uncertainty * mm, 0.1):.1f} mm"
-    closer = lying.call.position.pieces[margin.first].colour.capitalize()
-    return f"The gap is {gap}." if lying.call.status == "too_close" else f"{closer} is closer by {gap}."
+    if doubt and doubt.reason != "too_close":
+        return DOUBT_WORDS.get(doubt.reason, doubt.message).format(piece=config.rules.piece_word)
+    is_close = decision.margin and abs(decision.margin.gap) < decision.position.shape.radius
+    return (is_close and phrases.margin(report(decision, config))) or ""
 
 
-def play_json(end: EndFollower, setup: Setup) -> Json:
-    """The board, the pieces and the call; empty until the board has been seen."""
-    if end.sight is None or end.lying is None:
-        return {}
-    position, call, game = end.sight.position, end.lying.call, end.sheet.game
-    called = {end.lying.ids[piece.index]: piece for piece in call.pieces}
-    guide, mm = end.umpire.guide, setup.mm_per_radius
-    reached = guide.reached(end.pieces, position.shape.radius) if guide else []
-    pieces = [
-        {
-            "id": piece.id,
-            "colour": piece.colour,
-            "at": _rounded(piece.at),
-            "state": (
-                piece.role if piece.id not in called else "in_play" if called[piece.id].in_play else "out"
-            ),
-            "counts": piece.id in called and called[piece.id].counts,
-            "hidden": piece.hidden,
-            "remove": piece.out_by == "free_guard_zone",
-            "distance_mm": mm and round(math.hypot(*piece.at) * mm, 1),
-        }
-        for piece in end.pieces
-    ]
-    scoring = game is not None and end.sheet.scoring
+def _piece(piece: TrackedPiece, scored: ScoredPiece | None, config: TableConfig) -> Json:
+    at, mm = scored.piece.at if scored else piece.at, config.mm_per_radius
+    unscored = "out" if piece.role == "played" or piece.is_ruled else piece.role
     return {
-        "stage": "end" if scoring else "draw" if game else "practice",
-        "end": end.sheet.stage.end,
-        "game": setup.rules.name,
-        "teams": list(setup.teams or position.teams),
-        "board": _board(position.board),
+        "id": piece.id,
+        "colour": piece.colour,
+        "at": _rounded(at),
+        "state": unscored if scored is None else "in_play" if scored.in_play else "out",
+        "counts": bool(scored and scored.counts),
+        "hidden": piece.presence == "covered",
+        "remove": piece.out_by == "free_guard_zone",
+        "distance_mm": mm and round(math.hypot(*at) * mm, 1),
+    }
+
+
+def _guide(state: EndState) -> list[Json] | None:
+    if state.guide is None:
+        return None
+    return [
+        {"colour": target.colour, "at": _rounded(target.at), "reached": is_reached, "piece": target.id}
+        for target, is_reached in zip(state.guide.targets, targets_reached(state), strict=True)
+    ]
+
+
+def play_json(state: EndState, game: Game | None, config: TableConfig) -> Json:
+    """The board, the pieces and the call; empty until the board has been seen."""
+    position, latest = state.position, state.latest
+    if position is None or latest is None or latest.decision is None:
+        return {}
+    decision = latest.decision
+    scored = {latest.ids[piece.index]: piece for piece in decision.pieces}
+    leftovers = state.phase == "waiting" and game and game.ends and strays(state, position, config)
+    return {
+        "stage": state.phase if state.phase in ("practice", "draw") else "end",
+        "end": (state.next_game or state.game).end,
+        "game": config.rules.name,
+        "teams": list(config.teams or position.teams),
+        "board": asdict(board_diagram(position)),
         "piece_radius": round(position.shape.radius, 4),
-        "pieces": pieces,
-        "status": call.status,
-        "lying": call.score and {"team": call.score.team, "points": call.score.points},
-        "headline": _headline(call, end, setup),
-        "detail": _detail(end, setup),
-        "guide": guide
-        and [
-            {"colour": target.colour, "at": _rounded(target.at), "reached": there}
-            for target, there in zip(guide.targets, reached, strict=True)
-        ],
+        "pieces": [_piece(piece, scored.get(piece.id), config) for piece in state.pieces if piece.is_present],
+        "status": decision.status,
+        "lying": decision.score and {"team": decision.score.team, "points": decision.score.points},
+        "headline": _headline(decision, game, config),
+        "detail": _detail(state, latest, config),
+        "guide": _guide(state),
+        "needs_clearing": state.phase == "entered" or bool(leftovers),
     }

@@ -1,15 +1,20 @@
 """Whether an event may happen now. Each refusal is one sentence that a player can act on."""
 
 import unicodedata
+from collections.abc import Sequence
 
 from scorer.rules import events as e
 from scorer.rules.game import Game
 from scorer.rules.ruleset import Colour
-from scorer.rules.terms import LONGEST_NAME, MOST_ENDS, MOST_PIECES, Terms
+from scorer.rules.terms import MAX_ENDS, MAX_NAME_LENGTH, MAX_PIECES, MAX_PLAYERS, GameConfig, name_key
 
 
 class Refused(Exception):
-    """The game is as it was."""
+    """The game is as it was. `field` names the request's field that is at fault, if one is."""
+
+    def __init__(self, message: str, *, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
 
 
 class Invalid(Refused):
@@ -24,16 +29,17 @@ class NotFound(Refused):
     """No such game, end or call."""
 
 
-def check_terms(terms: Terms) -> None:
-    if not 1 <= terms.ends <= MOST_ENDS:
-        raise Invalid(f"A game has from 1 to {MOST_ENDS} ends.")
-    if not 1 <= terms.pieces <= MOST_PIECES:
-        raise Invalid(f"A side has from 1 to {MOST_PIECES} {terms.rules.piece_word}s.")
+def check_terms(terms: GameConfig) -> None:
+    if not 1 <= terms.ends <= MAX_ENDS:
+        raise Invalid(f"A game has from 1 to {MAX_ENDS} ends.", field="ends")
+    if not 1 <= terms.pieces <= MAX_PIECES:
+        raise Invalid(f"A side has from 1 to {MAX_PIECES} {terms.rules.piece_word}s.", field="pieces")
     if terms.colours[0] == terms.colours[1]:
         raise Invalid("The two teams need different colours.")
     _check_team(terms, terms.first)
-    for team in terms.teams:
-        _check_name(team.name)
+    for side, team in enumerate(terms.teams):
+        _check_name(team.name, f"teams.{side}.name")
+    _check_players([team.players for team in terms.teams], "teams.{}.players")
     options = terms.options
     on_sheet_only = (
         options.opening_draw,
@@ -51,28 +57,18 @@ def check_terms(terms: Terms) -> None:
 
 def check(game: Game, event: e.Event) -> None:
     """Raise `Refused` unless the event may follow those of the game."""
+    if game.voided and not isinstance(event, e.Voided):
+        raise Conflict("This game was voided; bring it back from History first.")
     _check_team(game.terms, getattr(event, "team", None))
     match event:
         case e.Started():
             raise Conflict("This game has already started.")
-        case e.Renamed(names):
-            for name in names:
-                _check_name(name)
+        case e.Renamed():
+            _check_names(event)
         case e.DrawWon():
-            if not game.in_opening_draw:
-                raise Conflict("There is no opening draw to decide.")
-            if event.by == "camera" and game.draw_winner:
-                raise Conflict("The opening draw is already decided.")
-        case e.StarterNamed(end):
-            _check_in_play(game, end)
-            if event.by == "camera" and game.play.first_by == "player":
-                raise Conflict(f"The players have said who started end {end}.")
-        case e.ShotPlayed(end) | e.EndReplayed(end):
-            _check_in_play(game, end)
-        case e.ShotsCorrected(end, shots):
-            _check_in_play(game, end)
-            if not 0 <= shots <= 2 * game.terms.pieces:
-                raise Invalid(f"An end has from 0 to {2 * game.terms.pieces} shots.")
+            _check_draw(game, event)
+        case e.StarterNamed() | e.ShotPlayed() | e.ShotsCorrected() | e.EndReplayed():
+            _check_play(game, event)
         case e.CallMade():
             _check_call(game, event)
         case e.CallAnswered():
@@ -80,28 +76,77 @@ def check(game: Game, event: e.Event) -> None:
         case e.EndScored(end, team, points):
             _check_score(game.terms, team, points)
             _check_in_play(game, end)
-        case e.EndCorrected(end, team, points):
-            if not 1 <= end <= len(game.ends):
-                raise NotFound(f"End {end} has not been played.")
-            _check_score(game.terms, team, points)
-            if event.by == "camera" and game.ends[end - 1].by == "player":
-                raise Conflict(f"The players have scored end {end}.")
-        case e.Conceded():
-            if game.next_end is None:
-                raise Conflict("The game is over, so it cannot be conceded.")
-        case e.Undone():
-            if game.last_step is None:
-                raise Conflict("There is nothing to undo.")
+        case e.EndCorrected() | e.PictureAttached():
+            _check_amendment(game, event)
+        case e.Conceded() if game.next_end is None:
+            raise Conflict("The game is over, so it cannot be conceded.")
+        case e.Undone() if game.last_step is None:
+            raise Conflict("There is nothing to undo.")
 
 
-def _check_name(name: str) -> None:
-    if len(name) > LONGEST_NAME:
-        raise Invalid(f"A team's name has at most {LONGEST_NAME} characters.")
+def check_recorded(game: Game, end: int) -> None:
+    if not 1 <= end <= len(game.ends):
+        raise NotFound(f"End {end} has not been played.")
+
+
+def _check_draw(game: Game, event: e.DrawWon) -> None:
+    if not game.in_opening_draw:
+        raise Conflict("There is no opening draw to decide.")
+    if event.by == "camera" and game.draw_winner:
+        raise Conflict("The opening draw is already decided.")
+
+
+def _check_play(game: Game, event: e.StarterNamed | e.ShotPlayed | e.ShotsCorrected | e.EndReplayed) -> None:
+    # Players may enter an end's score before its last pieces are played.
+    is_late_shot = isinstance(event, e.ShotPlayed) and 1 <= event.end == len(game.ends)
+    if not (is_late_shot and game.ends[-1].by_hand):
+        _check_in_play(game, event.end)
+    if isinstance(event, e.StarterNamed) and event.by == "camera" and game.play.first_by == "player":
+        raise Conflict(f"The players have said who started end {event.end}.")
+    if isinstance(event, e.ShotsCorrected) and not 0 <= event.shots <= 2 * game.terms.pieces:
+        raise Invalid(f"An end has from 0 to {2 * game.terms.pieces} shots.", field="shots")
+
+
+def _check_amendment(game: Game, event: e.EndCorrected | e.PictureAttached) -> None:
+    check_recorded(game, event.end)
+    end = game.ends[event.end - 1]
+    if isinstance(event, e.EndCorrected):
+        _check_score(game.terms, event.team, event.points)
+        if event.by == "camera" and end.by == "player":
+            raise Conflict(f"The players have scored end {event.end}.")
+    elif not end.by_hand:
+        raise Conflict(f"End {event.end} was measured, and keeps the picture that it was measured on.")
+
+
+def _check_names(event: e.Renamed) -> None:
+    for side, name in enumerate(event.names):
+        _check_name(name, f"names.{side}")
+    _check_players(event.players or (), "players.{}")
+
+
+def _check_players(sides: Sequence[Sequence[str]], field_pattern: str) -> None:
+    seen: set[str] = set()
+    for side, players in enumerate(sides):
+        field = field_pattern.format(side)
+        if len(players) > MAX_PLAYERS:
+            raise Invalid(f"A team has at most {MAX_PLAYERS} players.", field=field)
+        for name in players:
+            _check_name(name, field)
+            if not name_key(name):
+                raise Invalid("A player's name cannot be empty.", field=field)
+            if name_key(name) in seen:
+                raise Invalid(f"Two players are called {name}; add an initial to one.", field=field)
+            seen.add(name_key(name))
+
+
+def _check_name(name: str, field: str) -> None:
+    if len(name) > MAX_NAME_LENGTH:
+        raise Invalid(f"A name has at most {MAX_NAME_LENGTH} characters.", field=field)
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise Invalid("A team's name cannot hold control characters.")
+        raise Invalid("A name cannot hold control characters.", field=field)
 
 
-def _check_team(terms: Terms, team: Colour | None) -> None:
+def _check_team(terms: GameConfig, team: Colour | None) -> None:
     if team is not None and team not in terms.colours:
         raise Invalid(f"The teams in this game are {' and '.join(terms.colours)}, not {team}.")
 
@@ -115,7 +160,7 @@ def _check_in_play(game: Game, end: int) -> None:
         raise Conflict(f"The end in play is end {game.next_end}, not end {end}.")
 
 
-def _check_score(terms: Terms, team: Colour | None, points: int) -> None:
+def _check_score(terms: GameConfig, team: Colour | None, points: int) -> None:
     if team is None and points != 0:
         raise Invalid("Points need a team; a blank end has no team and 0 points.")
     if team is not None and not 1 <= points <= terms.pieces:
@@ -138,12 +183,10 @@ def _check_answer(game: Game, event: e.CallAnswered) -> None:
     if call is None:
         raise NotFound(f"This game has no call {event.call}.")
     _check_choice(call.kind, event.answer)
-    # A camera may see that a put-back is done, but takes no decision away from the players.
-    if (
-        event.by == "camera"
-        and call.answer is not None
-        and (call.answer, event.answer) != ("put_back", "done")
-    ):
+    # A camera may see that a put-back is done, and withdraw a call of its own. It overrules no player.
+    is_done = (call.answer, event.answer) == ("put_back", "done")
+    is_withdrawn = (call.by, call.answer, event.answer) == ("camera", "done", "dismissed")
+    if event.by == "camera" and call.answer is not None and not (is_done or is_withdrawn):
         raise Conflict("That call has been answered.")
 
 

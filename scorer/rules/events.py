@@ -6,20 +6,21 @@ These are stored under their `event` names, so a field may be added, with a defa
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from scorer.rules.diagram import Evidence, ShotTrace
 from scorer.rules.ruleset import Colour
-from scorer.rules.terms import Terms
+from scorer.rules.terms import GameConfig
 
 Source = Literal["player", "camera"]
 EndState = Literal["final", "provisional"]
 Answer = Literal["dismissed", "done", "leave", "put_back"]
 
-FOULS = ("late_sweep", "missed_sweep", "interference")  # Coin Curling's, which players call
+FOULS = ("late_sweep", "missed_sweep", "interference", "other_foul")  # Coin Curling's, which players call
 REMOVED = "removed"  # a stone taken out of play on the players' word
 
 
 @dataclass(frozen=True)
 class Started:
-    terms: Terms
+    terms: GameConfig
     by: Source = "player"
     event: Literal["started"] = "started"
 
@@ -29,6 +30,7 @@ class Renamed:
     names: tuple[str, str]
     by: Source = "player"
     event: Literal["renamed"] = "renamed"
+    players: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # None: as they were
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class ShotPlayed:
     at_s: float | None = None  # on the frames' own clock
     by: Source = "camera"
     event: Literal["shot_played"] = "shot_played"
+    trace: ShotTrace | None = None
 
 
 @dataclass(frozen=True)
@@ -99,9 +102,21 @@ class EndScored:
     state: EndState = "final"
     reason: str | None = None  # why it is provisional, as a fixed word
     message: str = ""  # and as a sentence
-    picture: str | None = None  # from `Table.pictures.keep`
+    picture: str | None = None  # the name of a kept picture
     by: Source = "player"
     event: Literal["end_scored"] = "end_scored"
+    evidence: Evidence | None = None  # None: entered by hand
+
+
+@dataclass(frozen=True)
+class PictureAttached:
+    """A photo, or what the camera saw, for an end that was entered by hand."""
+
+    end: int
+    picture: str | None
+    evidence: Evidence | None = None
+    by: Source = "player"
+    event: Literal["picture_attached"] = "picture_attached"
 
 
 @dataclass(frozen=True)
@@ -132,6 +147,15 @@ class Conceded:
 
 
 @dataclass(frozen=True)
+class Voided:
+    """Takes the game out of lists and statistics, or brings it back."""
+
+    voided: bool = True
+    by: Source = "player"
+    event: Literal["voided"] = "voided"
+
+
+@dataclass(frozen=True)
 class Undone:
     """Takes back the last step that still stands."""
 
@@ -149,15 +173,17 @@ Event: TypeAlias = (
     | CallMade
     | CallAnswered
     | EndScored
+    | PictureAttached
     | EndCorrected
     | EndReplayed
     | Conceded
+    | Voided
     | Undone
 )
 
 
 def is_step(event: Event) -> bool:
     """Whether Undo stops here: at all that people do, and at every score, but not at what a camera notes."""
-    if isinstance(event, Started | Undone):
+    if isinstance(event, Started | Voided | Undone):
         return False
     return event.by == "player" or isinstance(event, EndScored | EndCorrected)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from scorer.rules.diagram import BoardDiagram, Evidence, ShotTrace
 from scorer.rules.events import REMOVED, Answer, EndState, Event, Source
 from scorer.rules.ruleset import Colour
-from scorer.rules.terms import Terms
+from scorer.rules.terms import GameConfig
 
 Result = Literal["won", "conceded", "drawn"]
 
@@ -15,6 +16,7 @@ Result = Literal["won", "conceded", "drawn"]
 class Shot:
     team: Colour
     at_s: float | None = None
+    trace: ShotTrace | None = None
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,14 @@ class Play:
     calls: tuple[Ruling, ...] = ()
     replays: int = 0
 
+    @property
+    def board(self) -> BoardDiagram | None:
+        return next((shot.trace.board for shot in self.shots if shot.trace and shot.trace.board), None)
+
     def played(self, team: Colour) -> int:
         return sum(shot.team == team for shot in self.shots)
 
-    def due(self, terms: Terms) -> Colour | None:
+    def due(self, terms: GameConfig) -> Colour | None:
         """Teams alternate, so after a shot out of turn the team that is behind plays."""
         first = self.first or (self.shots[0].team if self.shots else None)
         if first is None:
@@ -63,6 +69,8 @@ class End:
     reason: str | None = None
     message: str = ""
     picture: str | None = None
+    evidence: Evidence | None = None
+    by_hand: bool = True  # whether its first score was entered without a measured position
 
     @property
     def first(self) -> Colour | None:
@@ -73,7 +81,7 @@ class End:
 class Game:
     id: str
     revision: int  # how many events it has
-    terms: Terms
+    terms: GameConfig
     ends: tuple[End, ...] = ()
     play: Play = Play()  # the end in play
     # Extra ends that a correction made needless. They return if the game is level again.
@@ -82,6 +90,8 @@ class Game:
     conceded_by: Colour | None = None
     last_step: Event | None = None  # what Undo would take back
     started_at: str = ""  # ISO 8601, in UTC
+    last_step_revision: int | None = None
+    voided: bool = False
 
     @property
     def totals(self) -> dict[Colour, int]:
@@ -128,6 +138,24 @@ class Game:
     def turn(self) -> Colour | None:
         """Who plays next; None when every piece has been played."""
         return self.play.due(self.terms) if self.next_end and any(self.pieces_left.values()) else None
+
+    @property
+    def player(self) -> str | None:
+        """Whose throw it is, if that team's players are known."""
+        if self.turn is None or self.next_end is None:
+            return None
+        return self.terms.player(self.turn, self.next_end, self.play.played(self.turn))
+
+    @property
+    def plays(self) -> tuple[Play, ...]:
+        """Of every end that counts, and then of the end in play."""
+        recorded = tuple(end.play for end in self.ends)
+        return (*recorded, self.play) if self.next_end else recorded
+
+    def throwers(self, end: int) -> list[str | None]:
+        """The player of each shot of an end."""
+        teams = [shot.team for shot in self.plays[end - 1].shots]
+        return [self.terms.player(team, end, teams[:index].count(team)) for index, team in enumerate(teams)]
 
     @property
     def unsettled(self) -> tuple[End, ...]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scorer.rules import events as e
 from scorer.rules.game import End, Game, Play, Ruling, Shot
 from scorer.rules.ruleset import Colour
-from scorer.rules.terms import Team, Terms
+from scorer.rules.terms import GameConfig
 
 
 def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Game:
@@ -16,29 +16,27 @@ def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Gam
     if not isinstance(start, e.Started):
         raise ValueError("A game begins with its start.")
     standing = _standing(events)
-    sheet = _Sheet(start.terms)
+    card = _ScoreCard(start.terms)
     for revision, event in standing.items():
-        sheet.note(revision, event)
-    last_step = next((event for event in reversed(standing.values()) if e.is_step(event)), None)
-    ends = sheet.ends()
+        card.note(revision, event)
+    last_step = next((revision for revision in reversed(standing) if e.is_step(standing[revision])), None)
+    ends = card.ends()
     game = Game(
         game_id,
         len(events),
-        sheet.terms,
-        draw_winner=sheet.draw_winner,
-        conceded_by=sheet.conceded_by,
-        last_step=last_step,
+        card.terms,
+        draw_winner=card.draw_winner,
+        conceded_by=card.conceded_by,
+        last_step=standing[last_step] if last_step else None,
         started_at=started_at,
+        last_step_revision=last_step,
+        voided=card.voided,
     )
     counted = next(
-        (
-            count
-            for count in range(sheet.terms.ends, len(ends))
-            if replace(game, ends=ends[:count]).played_out
-        ),
+        (count for count in range(card.terms.ends, len(ends)) if replace(game, ends=ends[:count]).played_out),
         len(ends),
     )
-    return replace(game, ends=ends[:counted], set_aside=ends[counted:], play=sheet.play(counted + 1))
+    return replace(game, ends=ends[:counted], set_aside=ends[counted:], play=card.play(counted + 1))
 
 
 def _standing(events: Sequence[e.Event]) -> dict[int, e.Event]:
@@ -55,42 +53,33 @@ def _standing(events: Sequence[e.Event]) -> dict[int, e.Event]:
     return standing
 
 
-class _Sheet:
-    """The score sheet while it is being filled in."""
+class _ScoreCard:
+    """The game while its events are being applied."""
 
-    def __init__(self, terms: Terms) -> None:
+    def __init__(self, terms: GameConfig) -> None:
         self.terms = terms
         self.draw_winner: Colour | None = None
         self.conceded_by: Colour | None = None
-        self._scores: list[e.EndScored] = []
+        self.voided = False
+        self._ends: list[End] = []  # without their play, which later events may still change
         self._plays: defaultdict[int, Play] = defaultdict(Play)
+        self._withdrawn_starters: dict[int, Colour | None] = {}
         self._answers: dict[int, e.Answer] = {}
 
     def note(self, revision: int, event: e.Event) -> None:
         match event:
-            case e.Renamed((one, other)):
-                teams = Team(self.terms.colours[0], one), Team(self.terms.colours[1], other)
-                self.terms = replace(self.terms, teams=teams)
+            case e.Renamed():
+                self._rename(event)
             case e.DrawWon(team):
                 self.draw_winner = team
             case e.Conceded(team):
                 self.conceded_by = team
-            case e.EndScored():
-                self._scores.append(event)
-            case e.EndCorrected(end, team, points, by):
-                picture = self._scores[end - 1].picture
-                self._scores[end - 1] = e.EndScored(end, team, points, picture=picture, by=by)
-            case e.StarterNamed(end, team, by):
-                self._plays[end] = replace(self._plays[end], first=team, first_by=by)
-            case e.ShotPlayed(end, team, at_s):
-                self._plays[end] = replace(
-                    self._plays[end], shots=(*self._plays[end].shots, Shot(team, at_s))
-                )
-            case e.ShotsCorrected(end, count):
-                self._plays[end] = replace(self._plays[end], shots=self._recounted(end, count))
-            case e.CallMade(end, kind, offender, shot, message, answer, by):
-                call = Ruling(revision, end, kind, offender, shot, message, by, answer)
-                self._plays[end] = replace(self._plays[end], calls=(*self._plays[end].calls, call))
+            case e.Voided(voided):
+                self.voided = voided
+            case e.EndScored() | e.EndCorrected() | e.PictureAttached():
+                self._note_end(event)
+            case e.StarterNamed() | e.ShotPlayed() | e.ShotsCorrected() | e.CallMade():
+                self._plays[event.end] = self._play_after(revision, event)
             case e.CallAnswered(call_id, answer):
                 self._answers[call_id] = answer
             case e.EndReplayed(end):
@@ -99,11 +88,50 @@ class _Sheet:
                 self._plays = defaultdict(Play, {n: play for n, play in self._plays.items() if n < end})
                 self._plays[end] = replace(kept, replays=old.replays + 1)
 
-    def ends(self) -> tuple[End, ...]:
-        return tuple(
-            End(s.end, s.team, s.points, s.state, s.by, self.play(s.end), s.reason, s.message, s.picture)
-            for s in self._scores
+    def _rename(self, event: e.Renamed) -> None:
+        players = event.players or [team.players for team in self.terms.teams]
+        one, other = (
+            replace(team, name=event.names[side], players=players[side])
+            for side, team in enumerate(self.terms.teams)
         )
+        self.terms = replace(self.terms, teams=(one, other))
+
+    def _note_end(self, event: e.EndScored | e.EndCorrected | e.PictureAttached) -> None:
+        ends, index = self._ends, event.end - 1
+        match event:
+            case e.EndScored(number, team, points, state, reason, message, picture, by):
+                end = End(number, team, points, state, by, Play(), reason, message, picture)
+                ends.append(replace(end, evidence=event.evidence, by_hand=not (event.evidence or picture)))
+            case e.EndCorrected(_, team, points, by):
+                ends[index] = replace(
+                    ends[index], team=team, points=points, state="final", by=by, reason=None, message=""
+                )
+            case e.PictureAttached(_, picture, evidence) if index < len(ends):  # else its end was undone
+                ends[index] = replace(ends[index], picture=picture, evidence=evidence)
+
+    def _play_after(
+        self, revision: int, event: e.StarterNamed | e.ShotPlayed | e.ShotsCorrected | e.CallMade
+    ) -> Play:
+        play = self._plays[event.end]
+        match event:
+            case e.StarterNamed(_, team, by):
+                return replace(play, first=team, first_by=by)
+            case e.ShotPlayed(end, team, at_s):
+                if self._withdrawn_starters.pop(end, None) == team and play.first is None:
+                    play = replace(play, first=team, first_by="camera")  # version 1 did not name it again
+                return replace(play, shots=(*play.shots, Shot(team, at_s, event.trace)))
+            case e.ShotsCorrected(end, 0, "camera") if play.first_by == "camera":
+                self._withdrawn_starters[end] = play.first
+                return replace(play, shots=(), first=None, first_by=None)  # its only ground was a shot
+            case e.ShotsCorrected(end, count):
+                return replace(play, shots=self._recounted(end, count))
+        call = Ruling(
+            revision, event.end, event.kind, event.team, event.shot, event.message, event.by, event.answer
+        )
+        return replace(play, calls=(*play.calls, call))
+
+    def ends(self) -> tuple[End, ...]:
+        return tuple(replace(end, play=self.play(end.number)) for end in self._ends)
 
     def play(self, end: int) -> Play:
         play = self._plays[end]
@@ -114,7 +142,7 @@ class _Sheet:
         """The team that scored last starts; a blank end keeps the starter."""
         for number in range(end, 1, -1):
             known = self._plays[number].first or (
-                self._scores[number - 2].team if number - 2 < len(self._scores) else None
+                self._ends[number - 2].team if number - 2 < len(self._ends) else None
             )
             if known:
                 return known

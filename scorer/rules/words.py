@@ -3,6 +3,7 @@
 from scorer.rules import events as e
 from scorer.rules.game import Game, Ruling
 from scorer.rules.ruleset import Colour
+from scorer.rules.statistics import Swing
 
 
 def end_sentence(game: Game) -> str:
@@ -52,18 +53,28 @@ def _starter(game: Game) -> str:
 
 def _about(game: Game, colour: Colour, plain: str, named: str) -> str:
     """A name may be singular or plural, so only colours take a verb."""
-    team = game.terms.teams[game.terms.colours.index(colour)]
-    return (named if team.name else plain).format(team.label)
+    return (named if game.terms.team(colour).is_named else plain).format(game.terms.label(colour))
 
 
 def call_sentence(game: Game, call: Ruling) -> str:
     if call.message:
         return call.message
-    kind = call.kind.replace("_", " ").capitalize()
+    kind = call.kind.removeprefix("other_").replace("_", " ").capitalize()
     if call.team is None:
         return f"{kind}."
     team = game.terms.label(call.team)
     return f"Take off one {call.team} stone." if call.kind == e.REMOVED else f"{kind} by {team}."
+
+
+def swing_sentence(game: Game, swing: Swing, player: str | None) -> str:
+    """Such as "Ann, with shot 7 of end 3: from 1 for Blue to 2 for Red."."""
+
+    def lying(points: int) -> str:
+        team = swing.team if points > 0 else game.terms.other(swing.team)
+        return f"{abs(points)} for {game.terms.label(team)}" if points else "nothing counting"
+
+    shot = f"{player or game.terms.label(swing.team)}, with shot {swing.shot} of end {swing.end}"
+    return f"{shot}: from {lying(swing.before)} to {lying(swing.after)}."
 
 
 def step_phrase(step: e.Event) -> str:
@@ -73,6 +84,8 @@ def step_phrase(step: e.Event) -> str:
             return f"end {end}"
         case e.EndCorrected(end):
             return f"change to end {end}"
+        case e.PictureAttached(end):
+            return f"photo of end {end}"
         case e.CallMade(_, kind):
             return "removal" if kind == e.REMOVED else "foul" if kind in e.FOULS else "call"
     phrases = {
@@ -80,7 +93,7 @@ def step_phrase(step: e.Event) -> str:
         "draw_won": "draw",
         "starter_named": "starter",
         "call_answered": "answer",
-        "end_replayed": "replay",
+        "end_replayed": "restart",
         "conceded": "concession",
     }
     return phrases.get(step.event, "shot count")

@@ -3,11 +3,11 @@
 import pytest
 
 from calibration.profile import Profile
-from scorer.describing import SetupError, describe_table
+from scorer.config_parsing import ConfigError, parse_table_config
 
 
 def test_each_game_brings_its_own_defaults():
-    coin, table, ice = (describe_table(game=game) for game in (None, "table", "ice"))
+    coin, table, ice = (parse_table_config(game=game) for game in (None, "table", "ice"))
     assert (coin.rules.name, coin.pieces, coin.teams, coin.house_mm) == ("coin", 4, ("red", "blue"), None)
     assert (table.pieces, table.teams, table.house_mm) == (8, None, None)
     assert (ice.house_mm, ice.piece_mm) == (3658, 290)
@@ -15,7 +15,7 @@ def test_each_game_brings_its_own_defaults():
 
 def test_a_flag_overrides_the_profile_and_a_blank_field_does_not():
     profile = Profile(game="table", pieces=4, house_mm=200, piece_mm=28)
-    setup = describe_table(house_mm=210, piece_mm=" ", profile=profile)
+    setup = parse_table_config(house_mm=210, piece_mm=" ", profile=profile)
     assert (setup.rules.name, setup.pieces, setup.house_mm, setup.piece_mm) == ("table", 4, 210, 28)
 
 
@@ -23,12 +23,12 @@ def test_a_flag_overrides_the_profile_and_a_blank_field_does_not():
     "typed", [254, "254", " 254.0 ", "254,0", "254mm", "25,4 CM", "0.254 m", "10in", '10"']
 )
 def test_a_length_may_be_typed_in_any_usual_way(typed):
-    assert describe_table(house_mm=typed).house_mm == pytest.approx(254)
+    assert parse_table_config(house_mm=typed).house_mm == pytest.approx(254)
 
 
 @pytest.mark.parametrize("typed", ["red,blue", "Red, Blue", "RED blue", ["red", " blue"]])
 def test_so_may_the_teams(typed):
-    assert describe_table(game=" Table", teams=typed).teams == ("red", "blue")
+    assert parse_table_config(game=" Table", teams=typed).teams == ("red", "blue")
 
 
 @pytest.mark.parametrize(
@@ -49,5 +49,5 @@ def test_so_may_the_teams(typed):
     ],
 )
 def test_a_mistake_is_named(wrong, words):
-    with pytest.raises(SetupError, match=words):
-        describe_table(**wrong)
+    with pytest.raises(ConfigError, match=words):
+        parse_table_config(**wrong)

@@ -7,12 +7,12 @@ from tests.scorer.live.tabletop import Tabletop
 
 @pytest.fixture
 def tabletop():
-    """Sets up a table with a camera over it, and an empty board in view."""
+    """Sets up a table whose play reaches a follower as plain values."""
     with ExitStack() as tables:
 
         def tabletop(game, **options):
             made = Tabletop(game, **options)
-            tables.callback(made.table.close)
+            tables.callback(lambda: made.session.close())
             return made
 
         yield tabletop

@@ -1,120 +1,112 @@
-"""A flat cartoon of a table, quick to draw, whose frames go straight to a follower. Lengths are millimetres.
+"""Play as plain values: what players do becomes the observations that a camera would make of it.
 
-On the sheet, stones come from the right: the hog line is at x = 250, the back line at -105, the rail at -170.
+Lengths are millimetres on a house of 200. On the sheet, stones come from the right: the hog line is at
+x = 250, the back line at -105 and the rail at -170.
 """
 
 import itertools
+import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-import cv2
 import numpy as np
 
-from scorer.live.corrections import Correction
-from scorer.live.follower import Follower
+from calibration.board import Board
+from calibration.camera import Camera, Lens
+from calibration.layout import Area, Layout, Line
+from scorer import position
+from scorer.config import TableConfig
+from scorer.images.picture import Picture
+from scorer.live.controller import Follower
+from scorer.live.observation import NEVER_SEEN_S, Motion, Observation, Track, depth_in
+from scorer.live.observer import Rest
 from scorer.rules.ruleset import RULE_SETS
-from scorer.rules.terms import Options, Team, Terms
-from scorer.setup import Setup
-from scorer.table import Table
+from scorer.rules.terms import GameConfig, Options, Team
+from scorer.scoring.corrections import Correction
+from scorer.session import Session
 
-FPS, PX_PER_MM, RADIUS = 10, 1.25, 13
-SIZES = {"coin": (600, 420), "table": (660, 400)}
-BUTTONS_PX = {"coin": (300, 210), "table": (240, 200)}
+RADIUS, RAIL = 13, -157
 TEAMS = {"coin": ("red", "blue"), "table": ("red", "yellow")}
-PAINT = {"red": (40, 36, 170), "blue": (140, 62, 26), "yellow": (30, 190, 225)}
-PAPER, WOOD, INK, SKIN = (228, 232, 232), (60, 85, 120), (60, 40, 36), (130, 160, 215)
-RING_BLUE, RING_RED = (176, 84, 38), (50, 46, 204)
 CORNERS = {"red": (-128, 128), "blue": (128, 128)}
-RAIL = -157
+VIEW = {"coin": ((-240, 240), (-170, 170)), "table": ((-190, 340), (-160, 160))}
+LAYOUTS = {
+    "coin": Layout(
+        edges=tuple(Line(normal, 1.5, sd=0.001) for normal in ((1, 0), (0, 1), (-1, 0), (0, -1))),
+        corners=tuple(
+            Area(((x, y), (3 * x, y), (3 * x, 3 * y), (x, 3 * y)))
+            for x, y in itertools.product((-1.05, 1.05), repeat=2)
+        ),
+    ),
+    "table": Layout(
+        back=Line((-1, 0), 1.05, 0.02, 0.001),
+        hog=Line((1, 0), 2.5, 0.04, 0.001),
+        sides=(Line((0, 1), 1.35, sd=0.001), Line((0, -1), 1.35, sd=0.001)),
+        down_sheet=(-1, 0),
+    ),
+}
 
 
 @dataclass(eq=False)
 class Piece:
     colour: str
     at: tuple
-    spinning: bool = False
 
 
-def _draw(image, game, pose, fine=1):
-    """Pens that take millimetres on the board."""
-    turn, dx, dy = pose
-    cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
-
-    def px(at):
-        moved = np.array(at, float) @ np.array([[cos, sin], [-sin, cos]]) + (dx, dy)
-        return np.rint(((moved * PX_PER_MM + BUTTONS_PX[game] + 0.5) * fine - 0.5) * 16).astype(np.int32)
-
-    def disc(at, radius, colour):
-        cv2.circle(
-            image, px(at).tolist(), round(radius * PX_PER_MM * fine * 16) - 8, colour, -1, cv2.LINE_AA, 4
-        )
-
-    def box(left, top, right, bottom, colour):
-        corners = px([(left, top), (right, top), (right, bottom), (left, bottom)])
-        cv2.fillConvexPoly(image, corners, colour, cv2.LINE_AA, 4)
-
-    return disc, box
+def radii(at):
+    return float(at[0]) / 100, float(at[1]) / 100
 
 
-@lru_cache
-def empty_board(game, pose):
-    width, height = SIZES[game]
-    image = np.full((3 * height, 3 * width, 3), WOOD, np.uint8)
-    disc, box = _draw(image, game, pose, 3)
-    if game == "coin":
-        box(-150, -150, 150, 150, PAPER)
-        on_board = (image == PAPER).all(axis=-1, keepdims=True)
-        table = image.copy()
-        for corner in itertools.product((-150, 150), repeat=2):
-            disc(corner, 58, RING_RED)
-            disc(corner, 55, PAPER)
-        np.copyto(image, table, where=~on_board)
-        for left in (-40, -12, 22):
-            box(left, -132, left + 14, -124, INK)
-    else:
-        box(-175, -140, 600, 140, PAPER)
-        box(-182, -146, -170, 146, (30, 30, 30))
-        box(-107, -137, -105, 137, INK)
-        box(250, -137, 254, 137, RING_RED)
-        box(-170, -138, 600, -135, INK)
-        box(-170, 135, 600, 138, INK)
-    for radius, colour in ((100, RING_BLUE), (68, PAPER), (36, RING_RED), (10, PAPER)):
-        disc((0, 0), radius, colour)
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+def board_of(game):
+    """Seen from straight above, at half a pixel to the millimetre."""
+    (left, right), (bottom, top) = VIEW[game]
+    lens = Lens(((right - left) // 2, (top - bottom) // 2), 200.0, (-left / 2, top / 2))
+    camera = Camera(lens, np.diag([1.0, -1.0, -1.0]), np.array([0.0, 0.0, 4.0]))
+    colours = (40, 40, 200), (200, 80, 40), (230, 230, 230)
+    return Board(camera, (0.35, 1.0), colours, blur_px=0.5, layout=LAYOUTS[game])
 
 
-@lru_cache
-def _grain(game):
-    shape = (*SIZES[game][::-1], 3)
-    return [np.random.default_rng(seed).normal(0, 1.5, shape).round().astype(np.int8) for seed in range(7)]
+def area_round(at, reach):
+    (x, y), reach = radii(at), reach / 100
+    return (x - reach, y - reach), (x + reach, y - reach), (x + reach, y + reach), (x - reach, y + reach)
 
 
 class Tabletop:
-    def __init__(self, game, *, pieces=2, lying=(), started=True, ends=5, **options):
-        self.kind, self.teams = game, TEAMS[game]
-        self.table = Table(None, Setup(RULE_SETS[game], pieces, self.teams, 200, 2 * RADIUS, 1.0))
+    """`faults` turns each true observation into those that the follower gets."""
+
+    def __init__(self, game, *, pieces=2, lying=(), started=True, ends=5, folder=None, **options):
+        self.kind, self.teams, self.board, self.folder = game, TEAMS[game], board_of(game), folder
+        self.config = TableConfig(RULE_SETS[game], pieces, self.teams, 200, 2 * RADIUS, 1.0)
         first = None if options.get("opening_draw") else "red"
-        self.terms = Terms(game, ends, pieces, tuple(map(Team, self.teams)), first, Options(**options))
+        self.terms = GameConfig(game, ends, pieces, tuple(map(Team, self.teams)), first, Options(**options))
         self.pieces = [Piece(colour, at) for colour, at in lying]
-        self.hand = self.broom = None
-        self.pose, self.light, self.blur_px, self.frames = (0, 0, 0), (1, 1, 1), 0.7, 0
-        self.follower = Follower(self.table)
+        self.covers, self.faults = [], lambda observation: [observation]
+        self.switch_on()
         if started:
             self.start()
-        self.wait()
+        self.rest()
+
+    def switch_on(self):
+        self.session = Session(self.folder, self.config)
+        self.follower = Follower(self.session, keeps_evidence=self.folder is not None)
+        self.follower.observer.status = "ready"
+        self.at_s, self.motion = 0.0, Motion(unseen_s=NEVER_SEEN_S)
+
+    def restart(self):
+        self.session.close()
+        self.switch_on()
+        self.rest()
 
     def start(self, **changes):
-        self.table.start(replace(self.terms, **changes))
+        self.session.start(replace(self.terms, **changes))
 
     # What the players see
 
     @property
     def game(self):
-        return self.table.snapshot.game
+        return self.session.snapshot.game
 
     @property
     def live(self):
-        return self.table.snapshot.slots["live"].to_json()
+        return self.session.snapshot.slots["live"].to_json()
 
     @property
     def shots(self):
@@ -129,122 +121,109 @@ class Tabletop:
         return [(end.team, end.points, end.reason or end.state) for end in self.game.ends]
 
     def shown(self, piece):
-        """What the page has for a piece."""
-        button = np.array(BUTTONS_PX[self.kind])
-        return min(
-            (shown for shown in self.live["pieces"] if shown["colour"] == piece.colour),
-            key=lambda shown: np.hypot(*(self._px_of(shown["at"]) - button - np.array(piece.at) * PX_PER_MM)),
-        )
-
-    def _px_of(self, at):
-        (rx, ry), (x, y) = self.live["board"]["picture_right"], at
-        return np.array([x * rx + y * ry, x * ry - y * rx]) * 100 * PX_PER_MM + BUTTONS_PX[self.kind]
+        return min(self.live["pieces"], key=lambda shown: math.dist(shown["at"], radii(piece.at)))
 
     def tell(self, *events):
-        self.table.apply(self.game.id, *events)
-        self.wait(0.1)
+        self.session.apply(self.game.id, *events)
+        self.follower.pause(False)  # any command makes it take up the game, as the next frame would
 
     def correct(self, action, piece=None, **more):
         self.follower.correct(Correction(action, piece and self.shown(piece)["id"], **more))
 
     # What the camera sees
 
-    def picture(self):
-        image = empty_board(self.kind, self.pose).copy()
-        disc, box = _draw(image, self.kind, self.pose)
-        for piece in self.pieces:
-            x, y = piece.at
-            if not piece.spinning:
-                disc(piece.at, RADIUS, PAINT[piece.colour])
-            elif self.frames % 2:
-                box(x - RADIUS, y - 2, x + RADIUS, y + 2, PAINT[piece.colour])
-            else:
-                box(x - 2, y - RADIUS, x + 2, y + RADIUS, PAINT[piece.colour])
-        if self.broom:
-            x, y = self.broom
-            box(x - 16, y - 6, x + 16, y + 6, (40, 170, 200))
-            box(x - 3, y - 90, x + 3, y, (90, 150, 190))
-        if self.hand:  # it reaches up from the bottom of the picture
-            x, y = self.hand
-            box(x - 36, y + 40, x + 36, 600, SKIN)
-            for finger in (-27, -9, 9, 27):
-                box(x + finger - 8, y - 14, x + finger + 8, y + 45, SKIN)
-                disc((x + finger, y - 14), 8, SKIN)
-        image = cv2.GaussianBlur(image, (0, 0), self.blur_px)
-        if self.light != (1, 1, 1):
-            image = cv2.transform(image, np.diag(self.light).astype(float))
-        return cv2.add(image, _grain(self.kind)[self.frames % 7], dtype=cv2.CV_8U)
+    def in_view(self, at):
+        return all(low < value < high for value, (low, high) in zip(at, VIEW[self.kind], strict=True))
 
-    def frame(self):
-        self.follower.see(self.picture(), self.frames / FPS)
-        self.frames += 1
+    def observation(self):
+        seen = tuple(
+            position.Piece(piece.colour, radii(piece.at), 0.001)
+            for piece in self.pieces
+            if self.in_view(piece.at) and all(depth_in(c.outline, radii(piece.at)) < 0 for c in self.covers)
+        )
+        shape = position.Shape(RADIUS / 100, 0.01)
+        read = position.Position(self.board, shape, self.teams, seen, tuple(self.covers))
+        return Observation(self.at_s, read, self.motion)
 
-    def wait(self, seconds=0.8):
-        for _ in range(round(seconds * FPS)):
-            self.frame()
+    def rest(self, seconds=0.5):
+        wants_a_look = True
+        while wants_a_look:
+            self.at_s, seconds = self.at_s + seconds, 0.3
+            observations, self.motion, wants_a_look = self.faults(self.observation()), Motion(), False
+            picture = Picture(np.full((*self.board.camera.lens.size_px[::-1], 3), len(self.pieces), np.uint8))
+            for observation in observations:
+                wants_a_look = self.follower.take(Rest(observation, picture))
+
+    def away(self, seconds):
+        """What has happened since the last rest went unseen."""
+        self.at_s, self.motion = self.at_s + seconds, Motion(unseen_s=seconds)
 
     # What the players do
 
-    def glide(self, moves, seconds=0.6):
-        """Pieces slide to new places, slowing as they go."""
-        starts, steps = {piece: np.array(piece.at, float) for piece in moves}, round(seconds * FPS)
-        for step in range(1, steps + 1):
-            for piece, to in moves.items():
-                piece.at = tuple(starts[piece] + (to - starts[piece]) * (1 - (1 - step / steps) ** 2))
-            self.frame()
+    def cover(self, kind, at, reach=40):
+        nearest = max(0.0, math.hypot(*at) - 1.4 * reach) / 100
+        self.covers.append(position.Obstruction(kind, nearest, area_round(at, reach)))
+
+    def touch(self, at, reach=30):
+        self.motion = replace(self.motion, hands=(*self.motion.hands, area_round(at, reach)))
+        self.at_s += 0.5
+
+    def glide(self, piece, *places, seconds=0.7):
+        """The piece moves by itself through these places, slowing on the last stretch."""
+        points = [piece.at]
+        for start, end in itertools.pairwise([piece.at, *places]):
+            points += [start + np.subtract(end, start) * (1 - (1 - step / 8) ** 2) for step in range(1, 9)]
+        times = self.at_s + np.linspace(0, seconds, len(points))
+        seen = [(float(at_s), radii(at)) for at_s, at in zip(times, points, strict=True) if self.in_view(at)]
+        if len(seen) > 1:
+            self.motion = replace(self.motion, tracks=(*self.motion.tracks, Track(*zip(*seen, strict=True))))
+        piece.at, self.at_s = places[-1], self.at_s + seconds
 
     def launch(self, colour):
         """A piece is let go: from a hand in its corner, or from beyond the picture."""
-        piece = Piece(colour, CORNERS[colour] if self.kind == "coin" else (380, 0), self.kind == "coin")
+        piece = Piece(colour, CORNERS[colour] if self.kind == "coin" else (380, 0))
+        self.at_s += 3
         if self.kind == "coin":
-            self.hand = (piece.at[0], piece.at[1] + 5)
-            self.wait(0.2)
-            self.hand = None
+            self.touch(piece.at, 20)
         self.pieces.append(piece)
-        self.frame()
         return piece
 
     def shoot(self, colour, to, *, hits=None, rest=True):
         """`hits` is a piece and where it goes: the played one strikes it, and then rolls on to `to`."""
-        piece = self.launch(colour)
+        piece, seconds = self.launch(colour), 2.0 if self.kind == "coin" else 1.0
         if hits:
             struck, away = hits
-            line = np.subtract(away, struck.at) / np.hypot(*np.subtract(away, struck.at))
-            self.glide({piece: struck.at - 2 * RADIUS * line})
-            piece.spinning = False
-        self.glide({piece: to} | dict([hits] if hits else []), 0.7)
-        piece.spinning = False
-        self.wait(0.8 if rest else 0.1)
+            line = np.subtract(away, struck.at) / math.dist(away, struck.at)
+            self.glide(piece, tuple(struck.at - 2 * RADIUS * line), to, seconds=seconds)
+            self.glide(struck, away, seconds=0.5)
+        else:
+            self.glide(piece, to, seconds=seconds)
+        if rest:
+            self.rest()
         return piece
-
-    def reach(self, at, *, then=lambda: None, hold=0.2, rest=True):
-        for y in ((at[1] + 200) / 2, at[1]):
-            self.hand = at[0], y
-            self.frame()
-        self.wait(hold)
-        then()
-        self.hand = at[0], (at[1] + 200) / 2
-        self.frame()
-        self.hand = None
-        self.wait(0.8 if rest else 0.1)
 
     def take(self, *pieces, rest=True):
         for piece in pieces:
-            self.reach(piece.at, then=lambda piece=piece: self.pieces.remove(piece), hold=0, rest=False)
-        self.wait(0.7 * rest)
+            self.touch(piece.at)
+            self.pieces.remove(piece)
+        if rest:
+            self.rest()
 
     def clear(self, rest=True):
         self.take(*self.pieces, rest=rest)
 
     def put(self, colour, at):
-        piece = Piece(colour, at)
-        self.reach(at, then=lambda: self.pieces.append(piece))
-        return piece
+        self.pieces.append(Piece(colour, at))
+        self.touch(at)
+        self.rest()
+        return self.pieces[-1]
 
-    def move(self, piece, to):
-        self.take(piece, rest=False)
+    def move(self, piece, to, rest=True):
+        self.touch(piece.at)
+        self.touch(to)
         piece.at = to
-        self.reach(to, then=lambda: self.pieces.append(piece))
+        if rest:
+            self.rest()
 
     def play_end(self):
         """Two pieces a side, of which red's both count."""

@@ -1,4 +1,6 @@
-"""The referee's calls and the put-back guide, from frames alone."""
+"""The referee's calls and the put-back guide."""
+
+from dataclasses import replace
 
 import pytest
 
@@ -9,9 +11,8 @@ from tests.scorer.live.tabletop import RAIL
 def test_a_coin_that_topples_in_its_corner_is_a_scratch_and_no_shot(tabletop):
     play = tabletop("coin")
     coin = play.launch("red")
-    play.wait(0.5)
-    coin.spinning = False
-    play.wait()
+    play.glide(coin, (-120, 122))
+    play.rest()
     assert (play.calls, play.shots) == ([(1, "scratch")], [])
     play.take(coin)
     play.shoot("red", (20, 0))
@@ -45,7 +46,6 @@ def test_taking_away_a_coin_that_is_off_the_board_is_not_clearing_even_after_the
 def test_a_coin_that_leaves_the_picture_for_good_is_a_shot_out_of_play(tabletop):
     play = tabletop("coin")
     play.shoot("red", (-60, -330))
-    play.wait(2)
     assert (play.shots, play.calls) == (["red"], [(1, "out_of_play")])
 
 
@@ -65,12 +65,31 @@ def test_a_stone_on_or_over_a_line_is_called(tabletop, to, kind):
     assert (play.shots, play.calls, play.live["headline"]) == (["red"], [(1, kind)], "No stones in play")
 
 
+def test_a_coin_that_is_seen_again_only_as_it_leaves_the_board_is_out_of_play(tabletop):
+    play = tabletop("coin")
+    coin = play.shoot("red", (60, 10), rest=False)
+    coin.at = 142, 15
+    play.glide(coin, (176, 15))
+    play.pieces.clear()  # too far out for the detector
+    play.rest()
+    assert (play.shots, play.calls) == (["red"], [(1, "out_of_play")])
+
+
+@pytest.mark.parametrize("hand_shows", [False, True])
+def test_a_stone_that_barely_comes_into_view_is_a_shot_short_of_the_hog_line(tabletop, hand_shows):
+    play = tabletop("table")
+    if hand_shows:
+        play.touch((340, 0))
+    play.shoot("red", (326, 0))
+    assert (play.shots, play.calls) == (["red"], [(1, "hog_line")])
+
+
 def test_a_stone_that_rebounds_from_the_rail_stays_out(tabletop):
     play = tabletop("table", pieces=1)
     play.shoot("red", (0, 80))
-    stone = play.shoot("yellow", (RAIL, 0), rest=False)
-    play.glide({stone: (-40, 0)})
-    play.wait()
+    stone = play.launch("yellow")
+    play.glide(stone, (RAIL, 0), (-40, 0))
+    play.rest()
     assert (play.calls, play.shown(stone)["state"]) == ([(2, "back_line")], "out")
     play.clear()
     assert play.ends == [("red", 1, "final")]
@@ -94,7 +113,6 @@ def test_a_guard_is_put_back_with_a_guide_that_turns_green(tabletop):
     assert play.calls == [(2, "free_guard_zone")]
     assert play.game.calls[0].message == "Put the red guard back and remove the yellow stone."
     play.take(guard)
-    play.move(played, (290, 80))
     guard = play.put("red", (150, 40))
     assert [target["reached"] for target in play.live["guide"]] == [False]
     play.move(guard, (181, 1))
@@ -153,8 +171,8 @@ def test_two_calls_on_one_shot_come_in_order_of_time(tabletop):
     play = tabletop("table")
     struck = play.shoot("red", (-40, 0))
     played = play.shoot("yellow", (-16, 20), hits=(struck, (RAIL, -30)), rest=False)
-    play.glide({played: (-20, 130)})
-    play.wait()
+    play.glide(played, (-20, 130))
+    play.rest()
     assert play.calls == [(2, "back_line"), (2, "out_of_play")]
 
 
@@ -162,3 +180,22 @@ def test_a_coin_that_leaves_the_board_by_its_own_corner_is_out_of_play_and_no_sc
     play = tabletop("coin")
     play.shoot("red", (-205, 110))
     assert (play.shots, play.calls) == (["red"], [(1, "out_of_play")])
+
+
+def test_a_scratch_is_called_on_a_print_whose_corner_areas_were_not_found(tabletop):
+    play = tabletop("coin")
+    play.board = replace(play.board, layout=replace(play.board.layout, corners=()))
+    play.glide(play.launch("red"), (-115, 118))
+    play.rest()
+    assert (play.calls, play.shots) == ([(1, "scratch")], [])
+
+
+@pytest.mark.parametrize("before", [0, 3])
+def test_a_scratch_that_is_taken_for_a_shot_does_no_harm(tabletop, before):
+    play = tabletop("coin")
+    for number, at in enumerate([(20, -12), (-52, 20), (-8, 28), (40, -72)]):
+        if number == before:
+            play.take(play.shoot(play.teams[number % 2], (95, 95)))
+        play.shoot(play.teams[number % 2], at)
+    play.clear()
+    assert (play.ends, len(play.game.ends[0].play.shots)) == ([("red", 2, "final")], 4)

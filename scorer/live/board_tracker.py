@@ -1,0 +1,66 @@
+"""Keeping the fit of one board true while the camera sways, the light changes or the table is knocked."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.board import Board
+from calibration.locate import refit_board
+from calibration.registration import estimate_rotation, rotate_frame
+from scorer.images.picture import Picture
+from scorer.live.stabiliser import SteadyFrame
+
+MAX_SHIFT_PX = 0.015  # of a steady frame: about 0.04 mm
+MAX_BLUR_CHANGE = 0.03  # of the sharpness
+MAX_LIGHT_CHANGE = 0.08  # in any channel; the fit holds the print's colours too
+MIN_PRINT_CORRELATION = 0.4  # of two pictures of one board, turned to match
+
+
+@dataclass(frozen=True, eq=False)
+class FittedBoard:
+    board: Board
+    picture: Picture  # that it was fitted to
+    frame: SteadyFrame
+    shift_px: Floats
+
+    def light_change(self, frame: SteadyFrame) -> float:
+        """The most by which a channel has changed since the fit, as a logarithm."""
+        return float(np.abs(np.log(_usual_levels(frame) / _usual_levels(self.frame))).max())
+
+    def updated(self, picture: Picture, frame: SteadyFrame, shift_px: Floats) -> Self | None:
+        """The fit for a later picture in which the print has at most shifted."""
+        in_place = (
+            picture.bgr.shape == self.picture.bgr.shape and math.dist(shift_px, self.shift_px) < MAX_SHIFT_PX
+        )
+        as_sharp = math.isclose(
+            frame.alignment.sharpness, self.frame.alignment.sharpness, rel_tol=MAX_BLUR_CHANGE
+        )
+        if in_place and as_sharp and self.light_change(frame) < MAX_LIGHT_CHANGE:
+            return self
+        if board := refit_board(picture.bgr, self.board):
+            return type(self)(board, picture, frame, shift_px)
+        return self if in_place or "from_taps" in self.board.flags else None
+
+    def found_again(self, picture: Picture, find: Callable[[Picture], Board | None]) -> Board | None:
+        """The board after a knock, in the frame and with the lines that it had; or any other board."""
+        board = None
+        for search in (partial(refit_board, picture.bgr, self.board), partial(find, picture)):
+            board = search()
+            if board and (same := self.in_own_frame(picture, board)):
+                return same
+        return board
+
+    def in_own_frame(self, picture: Picture, board: Board) -> Board | None:
+        """Another picture's fit, turned to this one's frame; None if the prints do not match."""
+        angle, correlation = estimate_rotation(self.picture.bgr, self.board, picture.bgr, board)
+        return rotate_frame(board, angle, self.board) if correlation > MIN_PRINT_CORRELATION else None
+
+
+def _usual_levels(frame: SteadyFrame) -> Floats:
+    return np.asarray(np.median(cv2.resize(frame.bgr, (16, 16)).reshape(-1, 3), axis=0) + 1)

@@ -1,0 +1,99 @@
+"""Reproducing an end's call from its report: the frames are read afresh, and the end is followed again."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+
+from calibration.locate import refit_board
+from scorer.images.decode import PictureError
+from scorer.live.end import machine
+from scorer.live.end.events import EndOver
+from scorer.live.end.state import EndState
+from scorer.live.journal import NOTES_FILE, Notes, RecordedInput, frame_file
+from scorer.live.observation import Observation
+from scorer.pieces.detect import detect_pieces
+from scorer.rules.allowed import Invalid, Refused
+from scorer.rules.end import BLANK, EndScore
+from scorer.scoring.pipeline import score_picture
+from scorer.scoring.review import ReviewReason
+from scorer.session.evidence import report_photo
+from scorer.storage.report import PHOTO_FILE, Report
+
+
+@dataclass(frozen=True)
+class Replayed:
+    score: EndScore
+    doubt: ReviewReason | None
+    state: EndState  # with the end's shots and calls; a photo has none
+
+
+def replay_report(report: Report) -> Replayed:
+    """Raises `Invalid`."""
+    try:
+        return _scored_photo(report) if report.source == "photo" else _followed_end(report)
+    except (LookupError, ValueError, ArithmeticError, PictureError, cv2.error) as fault:
+        raise Invalid("This report's frames or notes are damaged, or are from a newer shotrock.") from fault
+
+
+def _scored_photo(report: Report) -> Replayed:
+    decision = score_picture(report_photo(report), report.setup)
+    doubt = (
+        None
+        if decision.status == "scored"
+        else ReviewReason(decision.reason or decision.status, decision.message)
+    )
+    return Replayed(decision.score or BLANK, doubt, EndState())
+
+
+def _followed_end(report: Report) -> Replayed:
+    notes = Notes.model_validate_json(report.files[NOTES_FILE])
+    state, over = notes.state, None
+    for given in filter(None, (_input(entry, report, number) for number, entry in enumerate(notes.entries))):
+        try:
+            after, events = machine.step(state, given, report.setup)
+        except Refused:  # a correction of a piece that is no longer misread
+            continue
+        if over := next((event for event in events if isinstance(event, EndOver)), None):
+            break
+        state = after
+    over = over or machine.unfinished(state)
+    return Replayed((over.scored and over.scored.score) or BLANK, over.doubt, state)
+
+
+def _input(entry: RecordedInput, report: Report, number: int) -> machine.Input | None:
+    rest = entry.rest
+    if rest is None:
+        return entry.correction or entry.game or machine.VideoEnded()
+    picture = report_photo(
+        replace(report, crop=rest.crop, files={PHOTO_FILE: report.files[frame_file(number)]})
+    )
+    saved = rest.pose.board()
+    position = detect_pieces(
+        picture, report.setup, board=refit_board(picture.bgr, saved) or saved, hints=rest.hints
+    )
+    return Observation(rest.at_s, position, rest.motion, rest.after_pause) if position else None
+
+
+def replayed_json(replayed: Replayed, report: Report) -> dict[str, object]:
+    """As for a video of one end, with the score that the end should have."""
+    score, doubt, shots = replayed.score, replayed.doubt, replayed.state.shots
+    end = {
+        "first": shots[0].team if shots else report.first,
+        "team": score.team,
+        "points": score.points,
+        "shots": len(shots),
+    }
+    calls = (call for call in replayed.state.calls if call.answer != "dismissed")
+    return {
+        "ends": [
+            end
+            | ({"state": "provisional", "reason": doubt.reason, "message": doubt.message} if doubt else {})
+        ],
+        "totals": {team: score.points * (team == score.team) for team in report.setup.teams or ()},
+        "shots": [
+            {"end": 1, "shot": number, "team": shot.team, "at_s": shot.at_s and round(shot.at_s, 2)}
+            for number, shot in enumerate(shots, start=1)
+        ],
+        "calls": [{"end": 1, "shot": call.shot, "kind": call.kind} for call in calls],
+        "expected": {"team": report.expected.team, "points": report.expected.points},
+    }

@@ -1,0 +1,59 @@
+"""Events as they are stored and exported."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from scorer.rules.events import Event, PictureAttached, Voided
+
+VERSION = 2  # of the database; and the newest version of an event or an export
+MEASURED_FIELDS = ("trace", "evidence")  # nine tenths of a camera game's bytes
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+class RecordError(Exception):
+    """The record cannot be read or written. The message says what to do."""
+
+
+class DiskFull(RecordError):
+    """The same write may succeed once space is freed."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    at: str  # ISO 8601, in UTC; for people only, since clocks jump
+    event: Event
+
+
+def version_of(event: Event) -> int:
+    """The first version that has this kind of event. Added fields need no new version."""
+    return 2 if isinstance(event, PictureAttached | Voided) else 1
+
+
+def encode(event: Event) -> dict[str, Any]:
+    fields: dict[str, Any] = _EVENT.dump_python(event, mode="json")
+    absent = [name for name in MEASURED_FIELDS if fields.get(name) is None]
+    return {"event": event.event} | {name: value for name, value in fields.items() if name not in absent}
+
+
+def decode(fields: object) -> Event:
+    """Raises ValidationError for anything but an event."""
+    return _EVENT.validate_python(fields)
+
+
+def first_fault(error: ValidationError) -> tuple[str, str]:
+    """The first field that is wrong, as a dotted path, and a sentence about it. No field: the whole value."""
+    fault = error.errors()[0]
+    field = ".".join(str(part) for part in fault["loc"])[:60]
+    if fault["type"] == "missing":
+        return field, f'"{field}" is missing.'
+    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return field, f'"{field}" is not a known field.'
+    if fault["type"].startswith("union_tag"):
+        return field, f"{fault['ctx']['discriminator']} is missing or of an unknown kind.".replace("'", '"')
+    if not field:
+        return field, "It must be a JSON object."
+    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return field, f'"{field}" is wrong: {cause[:1].lower()}{cause[1:]}.'

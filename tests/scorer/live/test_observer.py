@@ -1,0 +1,154 @@
+"""From frames to rests: what counts as motion, and what a poor room or camera must not change."""
+
+import itertools
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import scenes
+from scorer.config_parsing import parse_table_config
+from scorer.images.picture import Picture
+from scorer.live.controller import Follower
+from scorer.live.observer import Observer
+from scorer.rules.events import CallMade
+from scorer.session import Session
+from tests.scorer.live.videos import CAMERA, CONFIG, FPS, SIZE, STAGE, TERMS, at_rest, one_end, stone
+
+LYING = stone("yellow", 20, -50), stone("red", -40, 40)
+X, Y = np.meshgrid(np.arange(SIZE[0], dtype=np.float32), np.arange(SIZE[1], dtype=np.float32))
+
+
+def lit(bgr, gain):
+    return (bgr * np.float32(gain)).clip(0, 255).astype(np.uint8)
+
+
+def shifted(bgr, dx, dy, turn_deg=0.0):
+    matrix = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), turn_deg, 1)
+    matrix[:, 2] += dx, dy
+    return cv2.warpAffine(bgr, matrix, SIZE, borderMode=cv2.BORDER_REPLICATE)
+
+
+def shadow(bgr, at_s):
+    inside = np.clip((130 - np.hypot(X - 90 * at_s, Y - 150)) / 16, 0, 1)
+    return lit(bgr, 1 - 0.24 * inside[..., None])
+
+
+def dim(bgr, at_s):
+    return (
+        (0.5 * bgr + np.random.default_rng(int(at_s * 99)).normal(0, 4, bgr.shape)).clip(0).astype(np.uint8)
+    )
+
+
+ROOMS = {
+    "flicker": lambda bgr, at_s: lit(bgr, 1 + 0.05 * np.sin(Y[:, :1, None] / 20 + 5 * at_s)),
+    "exposure": lambda bgr, at_s: lit(bgr, np.array([1, 0.97, 0.94]) ** (int(at_s) % 3)),
+    "dim": dim,
+    "shadow": shadow,
+    "sway": lambda bgr, at_s: shifted(bgr, 1.2 * math.sin(14 * at_s), 0.7 * math.sin(14 * at_s)),
+    "changing size": lambda bgr, at_s: bgr if int(at_s) % 2 else cv2.resize(bgr, None, fx=0.8, fy=0.8),
+}
+
+
+class Table:
+    def __init__(self, session):
+        self.session, self.follower, self.at_s = session, Follower(session, keeps_evidence=False), 0.0
+        session.start(TERMS)
+
+    def show(self, frames, seconds=None, change=lambda bgr, at_s: bgr, fps=FPS):
+        for bgr in itertools.islice(
+            itertools.cycle(frames), round(seconds * fps) if seconds else len(frames)
+        ):
+            self.follower.see(change(bgr, self.at_s), self.at_s)
+            self.at_s += 1 / fps
+
+    @property
+    def live(self):
+        return self.session.snapshot.slots["live"].to_json()
+
+    @property
+    def record(self):
+        game = self.session.snapshot.game
+        ends = [(end.team, end.points, end.state, len(end.play.shots)) for end in game.ends]
+        return ends, [(call.shot, call.kind) for call in game.calls if call.answer != "dismissed"]
+
+
+@pytest.fixture
+def table():
+    with Session(None, CONFIG) as session:
+        yield Table(session)
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_an_end_is_followed_in_a_poor_room_with_no_delay(table, room):
+    table.show(one_end(), change=ROOMS[room])
+    assert table.record == ([("yellow", 1, "final", 2)], [(2, "back_line")])
+    first = table.session.snapshot.game.ends[0].play.shots[0]
+    assert 1.6 < first.at_s < 2.5  # it stops at 1.65 s
+
+
+def test_an_end_is_followed_at_four_frames_a_second(table):
+    table.show(one_end()[::2], fps=FPS / 2)
+    assert table.record == ([("yellow", 1, "final", 2)], [(2, "back_line")])
+
+
+def test_nothing_changes_over_a_hundred_noisy_frames(table):
+    table.show(at_rest(*LYING), 2)
+    serial = table.session.snapshot.serial
+    table.show(at_rest(*LYING), 100 / FPS)
+    assert (table.session.snapshot.serial, table.live["headline"]) == (serial, "Yellow lies 1")
+
+
+def test_a_creeping_stone_is_not_at_rest():
+    observer, film = Observer(lambda: CONFIG), scenes.Film()
+    frames = (film.frame(replace(STAGE, pieces=(stone("red", 0, -150 + 0.5 * step),))) for step in range(20))
+    assert not any(observer.see(Picture(bgr), step / FPS) for step, bgr in enumerate(frames))
+
+
+def test_after_a_knock_the_board_is_fitted_again_and_the_pieces_are_the_same(table):
+    table.show(at_rest(*LYING), 1.5)
+    before = table.live["pieces"]
+    table.show(at_rest(*LYING), 1.5, lambda bgr, _: shifted(bgr, 14, -8, 3))
+    assert [piece["id"] for piece in table.live["pieces"]] == [piece["id"] for piece in before]
+    assert np.allclose([p["at"] for p in table.live["pieces"]], [p["at"] for p in before], atol=0.01)
+
+
+def test_no_picture_is_never_no_pieces_and_a_blurred_one_is_not_measured(table):
+    table.show(at_rest(*LYING), 1.5)
+    table.show(at_rest(*LYING), 2, lambda bgr, _: bgr * 0)
+    assert (table.live["sign"], len(table.live["pieces"]), table.record) == ("searching", 2, ([], []))
+    table.show(at_rest(*LYING), 2.5)
+    assert table.live["sign"] == "ready"
+    table.show(at_rest(LYING[0]), 2, lambda bgr, _: cv2.GaussianBlur(bgr, (0, 0), 2.5))
+    assert (table.live["sign"], len(table.live["pieces"])) == ("blurred", 2)
+
+
+def test_a_still_of_another_size_and_field_keeps_the_lines_and_a_removed_stone(table):
+    table.show(at_rest(*LYING), 1.5)
+    table.session.apply(table.session.snapshot.game.id, CallMade(1, "removed", "yellow", by="player"))
+    camera = replace(CAMERA, size=(900, 700), focal_px=1150, roll_deg=94)
+    position = table.follower.read_still(Picture(at_rest(*LYING, camera=camera)[0]))
+    [(removed, in_play)] = position.ruled_in_play
+    assert (position.pieces[removed].colour, in_play, table.live["headline"]) == (
+        "yellow",
+        False,
+        "Red lies 1",
+    )
+    assert position.board.layout.back.offset == pytest.approx(table.live["board"]["back"]["offset"], abs=1e-4)
+    assert position.board.camera.lens.size_px == (900, 700)
+
+
+def test_real_stones_are_found_on_the_real_sheet_and_leave_no_ghosts(shared):
+    config = parse_table_config(game="table", teams="orange,blue")
+    observer, colours = Observer(lambda: config), []
+    for second, number in enumerate((4, 1, 4)):
+        picture = Picture(cv2.imread(str(shared / "pictures" / "real" / f"tabletop-{number}.jpg")))
+        [rest] = filter(None, [observer.see(picture, second + tenth / 10) for tenth in range(10)])
+        colours.append(
+            sorted(
+                piece.colour for piece in rest.observation.position.pieces if "doubtful" not in piece.flags
+            )
+        )
+    assert colours == [[], 4 * ["blue"] + 4 * ["orange"], []]
