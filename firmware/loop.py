@@ -9,18 +9,22 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
+import cv2
 import numpy as np
 
-from firmware.frames import CameraError, EndOfVideo, Frame, FrameSource
-from scorer.live.eye import Locate
-from scorer.live.follower import Follower
-from scorer.live.sheet import jpeg_of
-from scorer.pictures.picture import Picture
-from scorer.table import Table
+from calibration.imaging import encode_jpeg
+from firmware.cameras.source import CameraAbsent, CameraError, EndOfVideo, Frame, FrameSource
+from scorer.images.picture import Picture
+from scorer.live.controller import Follower
+from scorer.live.observer import Locate
+from scorer.pieces.locate import locate_board
+from scorer.position import Position
+from scorer.session import Session
 
 RETRY_S = (0.5, 1.0, 2.0, 4.0)  # between attempts to open the camera; the last repeats
 STILL_S = 15.0  # a Pi camera changes its mode for a still, and back
 SETTLE_EVERY_S = 10.0  # at most; each settling blinds the camera for a second or two
+SETTLING_S = 4.0  # a change of light so soon after is the new exposure itself
 WELL_EXPOSED = (60, 250)  # for the brightest tenth of a picture in which no board can be found
 PREVIEW_PX, PREVIEW_QUALITY = 960, 75
 BY_HAND = "The game goes on by hand meanwhile."
@@ -34,14 +38,14 @@ class CameraLoop:
     def __init__(
         self,
         find: Callable[[], FrameSource | None],
-        table: Table,
+        session: Session,
         *,
-        locate: Locate | None = None,
+        locate: Locate = locate_board,
         retry_s: tuple[float, ...] = RETRY_S,
     ) -> None:
         """`find` is asked again after every fault, so a camera that is plugged in later is found."""
-        self._find, self._table, self._retry_s = find, table, retry_s
-        self.follower = Follower(table, locate)
+        self._find, self._session, self._retry_s = find, session, retry_s
+        self.follower = Follower(session, locate)
         self.heartbeat_s = time.monotonic()  # of its last pass
         self.frame_s: float | None = None  # and of its last frame
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -79,7 +83,7 @@ class CameraLoop:
         frame = self._latest
         if frame is None:
             return None
-        return self._previews.submit(jpeg_of, Picture(frame.bgr), PREVIEW_PX, PREVIEW_QUALITY).result()
+        return self._previews.submit(_preview, frame).result()
 
     def still(self) -> Picture | None:
         if self._latest is None:
@@ -91,9 +95,17 @@ class CameraLoop:
         except TimeoutError:
             return None
 
+    def read_still(self, still: Picture) -> Position | None:
+        """The position in a still as live play knows it; None if it does not know this board."""
+        return self.follower.read_still(still)
+
     def consent(self, allowed: bool) -> None:
         """It holds until shotrock stops, and may be taken back."""
         self._allowed = allowed
+        self._woken.set()
+
+    def wake(self) -> None:
+        """Look for the camera now, and not after the wait between attempts."""
         self._woken.set()
 
     def relocate(self) -> None:
@@ -106,7 +118,7 @@ class CameraLoop:
 
     def measure(self) -> "Future[bool]":
         """Settle a close call on the live panel from a still. Raises `Busy`."""
-        return self._table.worker.submit(lambda: self.follower.measure(self.still))
+        return self._session.worker.submit(lambda: self.follower.measure(self.still))
 
     def _run(self) -> None:
         failures = 0
@@ -114,13 +126,13 @@ class CameraLoop:
             self.heartbeat_s, frame_s, source = time.monotonic(), self.frame_s, None
             self._woken.clear()
             try:
-                source = self._find()
+                source = self._found()
                 if source is None:
                     self.follower.no_frames("no_camera", "")
                 elif source.needs_consent and not self._allowed:
                     self.follower.no_frames("asking" if self._allowed is None else "off", source.name)
                 else:
-                    self._film(source)
+                    self._follow(source)
             except EndOfVideo as ended:
                 self.follower.finish()
                 self._idle(str(ended))
@@ -128,7 +140,7 @@ class CameraLoop:
                 self.follower.no_frames("no_camera", self._name, f"{fault} {BY_HAND}")
             except Exception:  # a fault of ours must not cost the players their camera for the evening
                 log.exception("Following the camera failed, and starts afresh.")
-                self.follower.eye.forget()
+                self.follower.observer.forget()
             finally:
                 self._latest = None
                 if source is not None:
@@ -138,6 +150,12 @@ class CameraLoop:
             failures = 0 if self.frame_s != frame_s else failures + 1
             self._woken.wait(self._retry_s[min(failures, len(self._retry_s) - 1)])
 
+    def _found(self) -> FrameSource | None:
+        try:
+            return self._find()
+        except ValueError as fault:  # what was a camera at the start, such as a file, is one no longer
+            raise CameraAbsent(str(fault)) from fault
+
     def _idle(self, message: str) -> None:
         self._latest = None
         while not self._stopping.is_set():
@@ -145,7 +163,7 @@ class CameraLoop:
             self.follower.no_frames("no_camera", self._name, message)
             self._stopping.wait(1)
 
-    def _film(self, source: FrameSource) -> None:
+    def _follow(self, source: FrameSource) -> None:
         source.open()
         self._name = source.name
         self.follower.no_frames("starting", self._name)
@@ -154,22 +172,23 @@ class CameraLoop:
             self.heartbeat_s = self.frame_s = time.monotonic()
             if self._relocate.is_set():
                 self._relocate.clear()
-                self.follower.eye.forget()
+                self.follower.observer.forget()
             self.follower.see(frame.bgr, frame.at_s, frame.focal_px)
             if self._wants_settling(frame):
                 self._resettle.clear()
-                self.follower.eye.light_changed, self._settled_s = False, frame.at_s
+                self._settled_s = frame.at_s
                 source.settle()
             if not self._stills.empty():
                 self._take_still(source)
 
     def _wants_settling(self, frame: Frame) -> bool:
-        eye = self.follower.eye
+        observer = self.follower.observer
         if self._resettle.is_set() or frame.at_s - self._settled_s < SETTLE_EVERY_S:
             return self._resettle.is_set()
-        if eye.sign == "searching":  # a box switched on before the lamp is locked for the dark
+        if observer.status == "searching":  # a box switched on before the lamp is locked for the dark
             return not WELL_EXPOSED[0] < np.percentile(frame.bgr[::32, ::32], 90) < WELL_EXPOSED[1]
-        return eye.sign == "blurred" or (eye.light_changed and eye.sign == "ready")
+        has_new_light = observer.light_changed_s > self._settled_s + SETTLING_S
+        return observer.status == "blurred" or (observer.status == "ready" and has_new_light)
 
     def _take_still(self, source: FrameSource) -> None:
         picture = None
@@ -178,3 +197,9 @@ class CameraLoop:
         finally:
             while not self._stills.empty():  # screens that ask together share one picture
                 self._stills.get().set_result(picture)
+
+
+def _preview(frame: Frame) -> bytes:
+    scale = min(1.0, PREVIEW_PX / max(frame.bgr.shape[:2]))
+    small = cv2.resize(frame.bgr, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return encode_jpeg(np.asarray(small, np.uint8), PREVIEW_QUALITY)

@@ -3,7 +3,7 @@
 Only the names in `__all__` are public.
 """
 
-from shotrock.shadows import refuse_shadows
+from shotrock.import_guard import refuse_shadows
 
 refuse_shadows()
 

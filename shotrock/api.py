@@ -30,14 +30,14 @@ def score_image(
         if result.status == "scored":
             print(result.score.team, result.score.points)
     """
-    from scorer.calling.pipeline import call_picture
-    from scorer.describing import describe_table, read_profile
-    from scorer.pictures.reading import PictureError, read_picture
+    from scorer.config_parsing import parse_table_config, read_profile
+    from scorer.images.decode import PictureError, read_picture
     from scorer.report import failure, report
+    from scorer.scoring.pipeline import score_picture
 
     if not isinstance(image, str | os.PathLike | bytes):
         raise TypeError(f"image must be a path or a file's bytes, not {type(image).__name__}.")
-    setup = describe_table(
+    setup = parse_table_config(
         game=game,
         teams=teams,
         pieces=pieces,
@@ -51,7 +51,7 @@ def score_image(
         picture = read_picture(image)
     except PictureError as fault:
         return failure(name, fault.reason, fault.message)
-    return report(call_picture(picture, setup), setup, name, picture.scale)
+    return report(score_picture(picture, setup), setup, name, picture.scale)
 
 
 def score_positions(
@@ -70,9 +70,9 @@ def score_positions(
     >>> score_positions([("red", 12.0, -58.0), ("yellow", 134.0, 1710.0)], game="ice")
     EndScore(team='red', points=1)
     """
-    from scorer.describing import describe_table, parse_length
+    from scorer.config_parsing import parse_length, parse_table_config
 
-    setup = describe_table(game=game, house_mm=house_mm, piece_mm=piece_mm)
+    setup = parse_table_config(game=game, house_mm=house_mm, piece_mm=piece_mm)
     rules, back_mm = setup.rules, parse_length("back_line_mm", back_line_mm)
     if rules.must_touch_house and not (setup.house_mm and setup.piece_mm):
         raise ValueError(f"game={rules.name!r} needs house_mm and piece_mm, to tell what touches the house.")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from calibration.trace import Trace
-from scorer.calling.pipeline import call_picture
-from scorer.pictures.annotate import annotate
-from scorer.pictures.reading import PictureError, read_picture
+from scorer.config import TableConfig
+from scorer.images.annotate import annotate
+from scorer.images.decode import PictureError, read_picture
 from scorer.report import failure, report
 from scorer.result import Result
-from scorer.setup import Setup
+from scorer.scoring.pipeline import score_picture
 from shotrock.files import OutputFolder
 
 
@@ -23,7 +23,7 @@ class Scored:
 
 
 def score_file(
-    image: str, setup: Setup, annotated: OutputFolder | None, debug: OutputFolder | None
+    image: str, setup: TableConfig, annotated: OutputFolder | None, debug: OutputFolder | None
 ) -> Scored:
     trace = Trace()
     try:
@@ -32,7 +32,7 @@ def score_file(
         return Scored(failure(image, fault.reason, fault.message))
     trace.done("picture", lambda: picture.bgr)
     try:
-        call = call_picture(picture, setup, trace=trace if debug else None)
+        call = score_picture(picture, setup, trace=trace if debug else None)
         scored = Scored(report(call, setup, image, picture.scale))
     except Exception as fault:
         message = f"shotrock failed on this picture ({type(fault).__name__}); please report it, with --debug."

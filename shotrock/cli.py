@@ -77,5 +77,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a file's name need not be text in any encoding
-    warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which nobody here can mend
+    warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, which nobody here can fix
     app(prog_name="shotrock")

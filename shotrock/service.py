@@ -9,7 +9,7 @@ from pathlib import Path
 
 from firmware.settings import DATA_DIR, installed
 from shotrock.commands import options
-from shotrock.commands.serve import USUAL_PORT, data_folder
+from shotrock.commands.serve import DEFAULT_PORT, data_folder
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,4 @@ def find_service(port: int | None, data_dir: Path | None, camera: str | None = N
         options.stop("The service's settings and games are private to it; run this again with sudo.", 1)
     if settings:
         return Service(port or settings.port, DATA_DIR, camera or settings.camera, is_installed=True)
-    return Service(port or USUAL_PORT, data_folder(data_dir), camera or "auto")
+    return Service(port or DEFAULT_PORT, data_folder(data_dir), camera or "auto")

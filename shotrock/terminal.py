@@ -32,7 +32,7 @@ def printable(name: str | os.PathLike[str]) -> str:
 
 
 def show_result(result: Result, *, named: bool) -> None:
-    """The call, then the pieces, nearest first."""
+    """The decision, then the pieces, nearest first."""
     console = Console(highlight=False)
     name = (
         f"{printable(result.image)}: "
@@ -58,7 +58,7 @@ def _pieces(result: Result) -> Table:
     table.add_column("95%", style="dim")
     table.add_column("")
     for number, piece in enumerate(result.pieces, 1):
-        notes = [phrases.standing(result, piece), *(flag.replace("_", " ") for flag in piece.flags)]
+        notes = [phrases.piece_status(result, piece), *(flag.replace("_", " ") for flag in piece.flags)]
         table.add_row(
             str(number),
             Text(piece.colour, TEAM_STYLES.get(piece.colour, piece.colour)),

@@ -1,12 +1,22 @@
-"""Keeps the numerical libraries from spending CPU on idle threads."""
+"""Keeps idle threads from costing CPU and memory."""
 
+import ctypes
 import os
+import platform
 
 # Our matrices are small, and the pools' workers spin between calls: they cost CPU and save no time.
 POOL_SIZES = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+M_ARENA_MAX = -8  # from glibc's malloc.h
+# glibc allows eight heaps to a core, and each keeps the frames that a decoder's thread has freed in it.
+MAX_ARENAS = 2
 
 
 def calm_thread_pools() -> None:
-    """Ask for one thread each, unless the user chose otherwise. Call it before numpy or cv2 is imported."""
+    """Ask for one thread each and few heaps, unless the user chose otherwise.
+
+    Call it before numpy or cv2 is imported.
+    """
     for name in POOL_SIZES:
         os.environ.setdefault(name, "1")
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, MAX_ARENAS)

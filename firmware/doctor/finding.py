@@ -7,5 +7,5 @@ from typing import Literal
 @dataclass(frozen=True)
 class Finding:
     check: str
-    verdict: Literal["ok", "note", "fault"]  # a note: it works, or could not be checked
+    status: Literal["ok", "note", "fault"]  # a note: it works, or could not be checked
     message: str  # unless all is well, it ends with what to do

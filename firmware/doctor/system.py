@@ -18,15 +18,16 @@ from typing import Any
 import cv2
 import numpy as np
 
-from firmware.cameras import pi_model
+from firmware.cameras.discovery import pi_model
+from firmware.cameras.pi.camera import import_picamera2
+from firmware.cameras.source import CameraAbsent
 from firmware.doctor.finding import Finding
-from firmware.frames import CameraAbsent
-from firmware.pi.camera import import_picamera2
-from scorer.mounting.shelf import Shelf
+from scorer.boards.store import ProfileStore
 
-OLDEST = {"OpenCV": (4, 10), "numpy": (1, 24), "picamera2": (0, 3, 21)}  # the last for captures that time out
-LEAST_FREE_MB = 300  # the kept pictures' budget, and room for the games
-ANSWER_S = 5.0
+# An older picamera2 cannot time a capture out.
+MIN_VERSIONS = {"OpenCV": (4, 10), "numpy": (1, 24), "picamera2": (0, 3, 21)}
+MIN_FREE_MB = 300  # the kept pictures' budget, and room for the games
+TIMEOUT_S = 5.0
 # The bits of `vcgencmd get_throttled` that say "at some time since boot".
 UNDER_VOLTAGE, TOO_HOT = 1 << 16, 1 << 17 | 1 << 19
 
@@ -34,7 +35,7 @@ UNDER_VOLTAGE, TOO_HOT = 1 << 16, 1 << 17 | 1 << 19
 def output_of(*command: str) -> str:
     """Empty where the program is missing or hangs."""
     try:
-        return subprocess.run(command, capture_output=True, timeout=ANSWER_S).stdout.decode(errors="replace")
+        return subprocess.run(command, capture_output=True, timeout=TIMEOUT_S).stdout.decode(errors="replace")
     except (OSError, subprocess.TimeoutExpired):
         return ""
 
@@ -52,19 +53,19 @@ def versions() -> Iterator[Finding]:
             pass  # it loads, from a checkout of its own
     listed = ", ".join(f"{name} {version}" for name, version in found.items())
     yield Finding("versions", "ok", f"{listed}, on {pi_model() or platform.platform()}.")
-    for name, oldest in OLDEST.items():
-        if name in found and tuple(map(int, re.findall(r"\d+", found[name])[:3])) < oldest:
-            mend = (
-                "run `sudo apt update && sudo apt full-upgrade`" if name == "picamera2" else "install again"
+    for name, min_version in MIN_VERSIONS.items():
+        if name in found and tuple(map(int, re.findall(r"\d+", found[name])[:3])) < min_version:
+            fix = "run `sudo apt update && sudo apt full-upgrade`" if name == "picamera2" else "install again"
+            yield Finding(
+                "versions", "fault", f"{name} is older than {'.'.join(map(str, min_version))}: {fix}."
             )
-            yield Finding("versions", "fault", f"{name} is older than {'.'.join(map(str, oldest))}: {mend}.")
 
 
 def power() -> Iterator[Finding]:
-    said = re.fullmatch(r"throttled=(0x[0-9a-f]+)\s*", output_of("vcgencmd", "get_throttled"))
-    if said is None:
+    throttled = re.fullmatch(r"throttled=(0x[0-9a-f]+)\s*", output_of("vcgencmd", "get_throttled"))
+    if throttled is None:
         return
-    bits = int(said[1], 16)
+    bits = int(throttled[1], 16)
     if bits & UNDER_VOLTAGE:
         yield Finding("power", "fault", "The supply's voltage has dipped: use the official power supply.")
     elif bits & TOO_HOT:
@@ -79,25 +80,25 @@ def disk(data_dir: Path) -> Finding:
         with tempfile.TemporaryFile(dir=folder):
             free_mb = shutil.disk_usage(folder).free / 1e6
     except OSError as error:
-        mend = "the card may be failing, so back it up" if error.errno == errno.EROFS else "check who owns it"
-        return Finding("disk", "fault", f"{data_dir} cannot be written ({error.strerror}): {mend}.")
-    if free_mb < LEAST_FREE_MB:
+        fix = "the card may be failing, so back it up" if error.errno == errno.EROFS else "check who owns it"
+        return Finding("disk", "fault", f"{data_dir} cannot be written ({error.strerror}): {fix}.")
+    if free_mb < MIN_FREE_MB:
         return Finding("disk", "fault", f"Only {free_mb:.0f} MB are free for {data_dir}: delete something.")
     return Finding("disk", "ok", f"{free_mb / 1e3:.1f} GB free for {data_dir}.")
 
 
-def profiles(shelf: Shelf) -> Iterator[Finding]:
-    saved = shelf.all()
-    for kept in saved:
-        if kept.fault:
-            yield Finding("profiles", "fault", f"{kept.fault} Mend that line, or set the board up again.")
-    if names := [kept.name for kept in saved if kept.profile]:
+def profiles(store: ProfileStore) -> Iterator[Finding]:
+    boards = store.all()
+    for saved in boards:
+        if saved.fault:
+            yield Finding("profiles", "fault", f"{saved.fault} Fix that line, or set the board up again.")
+    if names := [saved.name for saved in boards if saved.profile]:
         yield Finding("profiles", "ok", f"{', '.join(names)}.")
 
 
 def ask_server(port: int, path: str) -> bytes | None:
     """What the shotrock on this machine answers, or None if it does not."""
-    connection = HTTPConnection("127.0.0.1", port, timeout=ANSWER_S)
+    connection = HTTPConnection("127.0.0.1", port, timeout=TIMEOUT_S)
     try:
         connection.request("GET", f"/api/v1{path}")
         answer = connection.getresponse()
@@ -119,12 +120,12 @@ def idle_port(port: int, *, is_service: bool) -> Finding:
         socket.create_server(("", port)).close()
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            mend = "run the installer again with --port 8080" if is_service else "choose another with --port"
-            return Finding("port", "fault", f"Another program holds port {port}: stop it, or {mend}.")
+            fix = "run the installer again with --port 8080" if is_service else "choose another with --port"
+            return Finding("port", "fault", f"Another program holds port {port}: stop it, or {fix}.")
         if not is_service:
             cause = os.strerror(error.errno or 0)
             return Finding("port", "fault", f"Port {port} cannot be used ({cause}): choose one above 1023.")
     if is_service:
-        mend = "run `sudo systemctl restart shotrock`; `journalctl -u shotrock -n 30` says why it stopped"
-        return Finding("port", "fault", f"The service does not answer on port {port}: {mend}.")
+        fix = "run `sudo systemctl restart shotrock`; `journalctl -u shotrock -n 30` says why it stopped"
+        return Finding("port", "fault", f"The service does not answer on port {port}: {fix}.")
     return Finding("port", "ok", f"Port {port} is free for `shotrock serve`.")

@@ -10,7 +10,7 @@ import typer
 from shotrock.commands import options
 
 if TYPE_CHECKING:
-    from calibration.lens_photos import Calibration, View
+    from calibration.lens.chessboard import Calibration, ChessboardView
 
 EXAMPLES = """\
 Examples:
@@ -34,9 +34,9 @@ def lens(
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
 ) -> None:
     """Measure a lens from photos of a chessboard, and store it in a profile."""
-    from calibration.lens_photos import CalibrationError, calibrate
+    from calibration.lens.chessboard import CalibrationError, calibrate
     from calibration.profile import Profile, ProfileError, StoredLens, save_profile
-    from scorer.describing import read_profile
+    from scorer.config_parsing import read_profile
     from shotrock.files import with_folders_opened
     from shotrock.terminal import printable
 
@@ -50,16 +50,16 @@ def lens(
 
     names = with_folders_opened(photos)
     views, useless = _find_views(names, grid)
-    misfits: dict[int, str] = {}
+    outliers: dict[int, str] = {}
     try:
-        calibration, trouble = calibrate(list(views.values()), misfits, grid), None
+        calibration, trouble = calibrate(list(views.values()), outliers, grid), None
         stored = StoredLens.of(calibration.lens, calibration.rms_px)
         save_profile(board, profile.model_copy(update={"lens": stored}))
     except CalibrationError as fault:
         trouble = f"{fault} Nothing was stored."
     except OSError as fault:
         trouble = f"could not write {printable(board)}: {fault.strerror}."
-    useless |= {list(views)[index]: why for index, why in misfits.items()}
+    useless |= {list(views)[index]: why for index, why in outliers.items()}
 
     if as_json:
         left_out = [{"image": names[index], "message": why} for index, why in sorted(useless.items())]
@@ -75,11 +75,13 @@ def lens(
         typer.echo(f"Stored in {printable(board)}; give that as --board from now on.")
 
 
-def _find_views(names: list[str], grid: tuple[int, int]) -> "tuple[dict[int, View], dict[int, str]]":
+def _find_views(
+    names: list[str], grid: tuple[int, int]
+) -> "tuple[dict[int, ChessboardView], dict[int, str]]":
     """By index into `names`: the chessboards that were found, and why the others were not."""
-    from calibration.lens import unturned
-    from calibration.lens_photos import View, find_corners
-    from scorer.pictures.reading import PictureError, read_picture
+    from calibration.lens.chessboard import ChessboardView, find_chessboard
+    from calibration.lens.scaling import unturned
+    from scorer.images.decode import PictureError, read_picture
     from shotrock.terminal import progress
 
     views, useless = {}, {}
@@ -87,7 +89,7 @@ def _find_views(names: list[str], grid: tuple[int, int]) -> "tuple[dict[int, Vie
         try:
             with progress(index, names):
                 picture = read_picture(name)
-                found = find_corners(picture.bgr, grid)
+                found = find_chessboard(picture.bgr, grid)
         except PictureError as fault:
             useless[index] = fault.message
             continue
@@ -96,7 +98,7 @@ def _find_views(names: list[str], grid: tuple[int, int]) -> "tuple[dict[int, Vie
         else:
             height, width = picture.bgr.shape[:2]
             corners_px, size_px = unturned(found, (width, height), picture.orientation)
-            views[index] = View(size_px, corners_px)
+            views[index] = ChessboardView(size_px, corners_px)
     return views, useless
 
 

@@ -27,10 +27,10 @@ def card(port: ServerPort = None, data_dir: ServerFolder = None) -> None:
     """Show the table's network, address, PIN and join code."""
     import segno
 
-    from scorer.record.codec import RecordError
+    from scorer.storage.codec import RecordError
+    from shotrock.join_addresses import join_networks
     from shotrock.service import find_service
-    from shotrock.ways_in import ways_in
-    from web.access import Access
+    from web.auth import Access
 
     service = find_service(port, data_dir)
     try:
@@ -38,14 +38,14 @@ def card(port: ServerPort = None, data_dir: ServerFolder = None) -> None:
             access = Access(service.data_dir)
     except RecordError as error:
         options.stop(str(error), 1)
-    ways = ways_in(service.port)
+    networks = join_networks(service.port)
     # Not every Android finds a .local name, so the code on the screen carries the number.
-    segno.make_qr(access.join_url(ways[0].addresses[-1]), error="l").terminal(compact=True, border=2)
-    for way in ways:
-        if way.password:
-            typer.echo(f'With no known network in reach, join "{way.network}", password {way.password}:')
+    segno.make_qr(access.join_url(networks[0].addresses[-1]), error="l").terminal(compact=True, border=2)
+    for network in networks:
+        if network.password:
+            typer.echo(f'With no known network in reach, join "{network.name}", password {network.password}:')
         else:
-            typer.echo(f'On the Wi-Fi "{way.network}":' if way.network else "On this machine's network:")
-        typer.echo(f"  open {' or '.join(way.addresses)}")
+            typer.echo(f'On the Wi-Fi "{network.name}":' if network.name else "On this machine's network:")
+        typer.echo(f"  open {' or '.join(network.addresses)}")
     typer.echo(f"PIN {access.pin[:3]} {access.pin[3:]}, or scan the code.")
-    typer.echo(f"To print this as a card: {ways[0].addresses[0]}/setup/card")
+    typer.echo(f"To print this as a card: {networks[0].addresses[0]}/setup/card")

@@ -1,11 +1,6 @@
-"""`shotrock demo`: the scoreboard, following a filmed game."""
+"""`shotrock demo`: the scoreboard, following a video of a game."""
 
-from typing import TYPE_CHECKING
-
-from shotrock.commands.serve import EVERY_ADDRESS, USUAL_PORT, Host, Parts, Port, run_table
-
-if TYPE_CHECKING:
-    from scorer.table import Table
+from shotrock.commands.serve import DEFAULT_PORT, EVERY_ADDRESS, Host, OpenBrowser, Port
 
 EXAMPLES = """\
 Examples:
@@ -16,13 +11,10 @@ The game is played again and again, and none of it goes into your history.
 """
 
 
-def demo(host: Host = EVERY_ADDRESS, port: Port = USUAL_PORT) -> None:
-    """Watch shotrock score a short filmed game, with no camera."""
-    from shotrock.show import Show, demo_setup
-    from web import live
+def demo(host: Host = EVERY_ADDRESS, port: Port = DEFAULT_PORT, open_browser: OpenBrowser = False) -> None:
+    """Watch shotrock score a short video of a game, with no camera."""
+    from shotrock.demo_game import demo_setup
+    from shotrock.demo_server import demo_parts
+    from shotrock.serving import Network, run_table
 
-    def parts(table: "Table") -> Parts:
-        show = Show(table)
-        return Parts(show.loop, [live.plugin(show.loop.follower)], [show.loop])
-
-    run_table(host, port, None, demo_setup(), parts)
+    run_table(Network(host, port), None, demo_setup(), demo_parts, open_browser=open_browser)

@@ -8,10 +8,11 @@ import typer
 
 from shotrock.commands import options
 from shotrock.commands.card import ServerFolder, ServerPort
+from shotrock.commands.serve import CAMERAS
 
 if TYPE_CHECKING:
     from firmware.doctor.finding import Finding
-    from scorer.pictures.picture import Picture
+    from scorer.images.picture import Picture
     from shotrock.service import Service
 
 EXAMPLES = """\
@@ -30,7 +31,7 @@ SAMPLE_AT_S = 25  # several coins lie in the house by then
 
 def doctor(
     camera: Annotated[
-        str | None, typer.Option(metavar="auto|pi|usb:N|FILE|none", help="Without it: the server's, or auto.")
+        str | None, typer.Option(metavar=CAMERAS, help="Without it: the server's, or auto.")
     ] = None,
     port: ServerPort = None,
     data_dir: ServerFolder = None,
@@ -42,9 +43,9 @@ def doctor(
         bool, typer.Option("--with-picture", help="Put the camera's picture in that report.")
     ] = False,
 ) -> None:
-    """Check the camera, light, board and computer, and say how to mend each fault."""
-    from firmware.doctor.bug_report import write_report
-    from scorer.mounting.shelf import Shelf
+    """Check the camera, light, board and computer, and say how to fix each fault."""
+    from firmware.doctor.bug_report import write_bug_report
+    from scorer.boards.store import ProfileStore
     from shotrock.service import find_service
 
     if with_picture and not report:
@@ -53,59 +54,64 @@ def doctor(
         options.stop(f"{report} already exists; name another file.")
     service, findings = find_service(port, data_dir, camera), []
 
-    def tell(finding: "Finding") -> None:
+    def show(finding: "Finding") -> None:
         findings.append(finding)
-        verdict = typer.style(f"{finding.verdict:6}", fg=COLOURS[finding.verdict], bold=True)
-        typer.echo(f"{verdict}{finding.check:10}{finding.message}")
+        status = typer.style(f"{finding.status:6}", fg=COLOURS[finding.status], bold=True)
+        typer.echo(f"{status}{finding.check:10}{finding.message}")
 
-    picture = _examine(service, tell, own_camera=camera is not None)
+    picture = _examine(service, show, own_camera=camera is not None)
     if report:
         try:
-            write_report(report, findings, Shelf(service.data_dir), picture if with_picture else None)
+            write_bug_report(
+                report, findings, ProfileStore(service.data_dir), picture if with_picture else None
+            )
         except OSError as error:
             options.stop(f"{report} cannot be written: {error.strerror}.", 1)
         typer.echo(f"Wrote {report}, {'with' if with_picture and picture else 'without'} a picture.")
-    raise typer.Exit(int(any(finding.verdict == "fault" for finding in findings)))
+    raise typer.Exit(int(any(finding.status == "fault" for finding in findings)))
 
 
-def _examine(service: "Service", tell: "Callable[[Finding], None]", *, own_camera: bool) -> "Picture | None":
-    from firmware.doctor import sight, system
+def _examine(service: "Service", show: "Callable[[Finding], None]", *, own_camera: bool) -> "Picture | None":
+    from firmware.doctor import camera as camera_checks
+    from firmware.doctor import system
     from firmware.doctor.finding import Finding
-    from scorer.mounting.shelf import Shelf
+    from scorer.boards.store import ProfileStore
 
-    shelf, state = Shelf(service.data_dir), system.server_state(service.port)
+    store, state = ProfileStore(service.data_dir), system.server_state(service.port)
     try:
         if state and "live" in state and not own_camera:
-            camera, picture = sight.from_server(service.port, state["live"])
+            camera, picture = camera_checks.from_server(service.port, state["live"])
         else:
-            camera, picture = sight.from_camera(service.camera)
+            camera, picture = camera_checks.from_camera(service.camera)
     except ValueError as fault:
         options.stop(str(fault))
     for finding in (*system.versions(), *system.power()):
-        tell(finding)
+        show(finding)
     with service.as_its_user():
-        stored = [system.disk(service.data_dir), *system.profiles(shelf)]
+        stored = [system.disk(service.data_dir), *system.profiles(store)]
     for finding in stored:
-        tell(finding)
+        show(finding)
     if state:
-        tell(Finding("port", "ok", f"shotrock answers on port {service.port}."))
+        show(Finding("port", "ok", f"shotrock answers on port {service.port}."))
     else:
-        tell(system.idle_port(service.port, is_service=service.is_installed))
-    tell(camera)
-    for finding in sight.view(picture, shelf) if picture else [_speed_on_the_sample()]:
-        tell(finding)
+        show(system.idle_port(service.port, is_service=service.is_installed))
+    show(camera)
+    for finding in camera_checks.view(picture, store) if picture else [_speed_on_the_sample()]:
+        show(finding)
     return picture
 
 
 def _speed_on_the_sample() -> "Finding":
     from contextlib import closing
 
-    from firmware.doctor.sight import speed
-    from firmware.video import VideoFile
-    from scorer.describing import describe_table, read_profile
-    from scorer.pictures.picture import Picture
+    from firmware.cameras.video import VideoFile
+    from firmware.doctor.camera import speed
+    from scorer.config_parsing import parse_table_config, read_profile
+    from scorer.images.picture import Picture
 
     with closing(VideoFile(SAMPLE / "game.mp4")) as video:
         video.open()
-        frame = next(frame for frame in video.frames(most_fps=1 / SAMPLE_AT_S) if frame.at_s >= SAMPLE_AT_S)
-    return speed(Picture(frame.bgr), describe_table(profile=read_profile(SAMPLE / "game.toml")), "a sample")
+        frame = next(frame for frame in video.frames(max_fps=1 / SAMPLE_AT_S) if frame.at_s >= SAMPLE_AT_S)
+    return speed(
+        Picture(frame.bgr), parse_table_config(profile=read_profile(SAMPLE / "game.toml")), "a sample"
+    )

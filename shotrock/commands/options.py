@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 if TYPE_CHECKING:
-    from scorer.setup import Setup
+    from scorer.config import TableConfig
 
 WRONG_ARGUMENTS = 2  # the exit status
 
@@ -50,16 +50,16 @@ def table_setup(
     piece_mm: str | None,
     piece_height_mm: str | None,
     board: Path | None,
-) -> "Setup":
+) -> "TableConfig":
     """The table that the flags describe. A mistake ends the command with one sentence."""
-    from scorer.describing import SetupError, describe_table, read_profile
+    from scorer.config_parsing import ConfigError, parse_table_config, read_profile
 
     try:
         profile = read_profile(board) if board else None
     except ValueError as fault:
         stop(str(fault))
     try:
-        return describe_table(
+        return parse_table_config(
             game=game,
             teams=teams,
             pieces=pieces,
@@ -68,7 +68,7 @@ def table_setup(
             piece_height_mm=piece_height_mm,
             profile=profile,
         )
-    except SetupError as fault:
+    except ConfigError as fault:
         flags = {"piece_mm": piece_mm, "piece_height_mm": piece_height_mm}
         if board and fault.setting in flags and flags[fault.setting] is None:
             from calibration.profile_text import ProfileText

@@ -19,7 +19,7 @@ shotrock print check --piece-mm 24.26
 """
 HOUSES_MM = (100, 1000)  # a smaller house is hardly wider than the coins; a larger takes reams
 CHECK_PIECES_MM = (10, 36)  # larger pieces would touch on the spots
-LARGEST_OWN_PDF = 5_000_000  # bytes
+MAX_OWN_PDF = 5_000_000  # bytes
 
 
 class Kind(StrEnum):
@@ -58,17 +58,17 @@ def print_sheets(
     ] = None,
 ) -> None:
     """Write boards and targets to print, as a true-scale PDF."""
-    from calibration import print_sheets as sheets
-    from calibration.print_pages import CREATOR, make_pdf
+    from calibration.printing import designs
+    from calibration.printing.pages import CREATOR, make_pdf
     from shotrock.terminal import printable
 
-    house = _length("--house-mm", house_mm, HOUSES_MM) or sheets.HOUSE_MM
-    piece = _length("--piece-mm", piece_mm, CHECK_PIECES_MM) or sheets.CHECK_PIECE_MM
+    house = _length("--house-mm", house_mm, HOUSES_MM) or designs.HOUSE_MM
+    piece = _length("--piece-mm", piece_mm, CHECK_PIECES_MM) or designs.CHECK_PIECE_MM
     drawn = {
-        Kind.COIN: sheets.coin_board(house),
-        Kind.TABLE: sheets.table_sheet(house),
-        Kind.CHESSBOARD: sheets.chessboard(),
-        Kind.CHECK: sheets.check_sheet(piece),
+        Kind.COIN: designs.coin_board(house),
+        Kind.TABLE: designs.table_sheet(house),
+        Kind.CHESSBOARD: designs.chessboard(),
+        Kind.CHECK: designs.check_sheet(piece),
     }
     wanted = list(dict.fromkeys(kinds or Kind))
     if house_mm and not {Kind.COIN, Kind.TABLE} & set(wanted):
@@ -90,12 +90,12 @@ def print_sheets(
 
 def _is_replaceable(path: Path, creator: str) -> bool:
     with path.open("rb") as file:
-        content = file.read(LARGEST_OWN_PDF)
+        content = file.read(MAX_OWN_PDF)
     return not content or f"/Creator ({creator})".encode() in content
 
 
 def _length(flag: str, text: str | None, limits: tuple[int, int]) -> float | None:
-    from calibration.lengths import parse_mm
+    from calibration.units import parse_mm
 
     try:
         length_mm = None if text is None else parse_mm(text)

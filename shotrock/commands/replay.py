@@ -1,4 +1,4 @@
-"""`shotrock replay`: score a filmed game."""
+"""`shotrock replay`: score a game in a video."""
 
 import json
 import sys
@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scorer.rules.terms import MOST_ENDS
+from scorer.rules.terms import MAX_ENDS
 from shotrock.commands import options
 
 if TYPE_CHECKING:
-    from firmware.frames import Frame
+    from firmware.cameras.source import Frame
+    from scorer.config import TableConfig
     from scorer.rules.game import Game
     from scorer.rules.ruleset import Colour
-    from scorer.setup import Setup
 
 EXAMPLES = """\
 Examples:
@@ -25,17 +25,21 @@ shotrock replay game.mp4
 
 shotrock replay game.mp4 --game table --pieces 4 --ends 8 --free-guard-zone --json
 
-Film from above, with the camera fixed. The exit status is 1 when the file cannot be read or shows no house.
+shotrock replay report.zip
+
+Keep the camera fixed. The exit status is 1 when the file cannot be read or shows no house.
 """
-MOST_FPS = 20  # a faster film shows nothing more, so only some of its frames are looked at
+MAX_FPS = 20  # a faster video shows nothing more, so only some of its frames are looked at
 
 
 def replay(
-    video: Annotated[Path, typer.Argument(help="A film of the board from above.", show_default=False)],
+    video: Annotated[
+        Path, typer.Argument(help="A video of the board, or an end's report.zip.", show_default=False)
+    ],
     ends: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=MOST_ENDS, help="The game's length. Without it: every end in the film."
+            metavar="N", min=1, max=MAX_ENDS, help="The game's length. Without it: every end in the video."
         ),
     ] = None,
     free_guard_zone: Annotated[
@@ -50,19 +54,26 @@ def replay(
     board: options.BoardFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the game as one line of JSON.")] = False,
 ) -> None:
-    """Follow a filmed game, and print its ends and calls."""
+    """Follow a game in a video, and print its ends and calls."""
+    from scorer.storage.report import is_report
+
+    if is_report(video.expanduser()):
+        typer.echo(_replayed_report(video.expanduser(), as_json=as_json))
+        return
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
     if free_guard_zone and not setup.rules.on_sheet:
         options.stop("Coin Curling has no free guard zone; for stones, add --game table.")
 
-    from scorer.live.filmed import follow, record_json
+    from scorer.live.video_replay import follow, record_json
     from scorer.rules.allowed import Refused
-    from scorer.rules.terms import Options, Team, Terms
+    from scorer.rules.terms import GameConfig, Options, Team
 
     one, other = setup.teams or _teams_seen(video, setup)
     is_ice = setup.rules.name == "ice"
     chosen = Options(free_guard_zone=free_guard_zone, world_curling_guard_zone=free_guard_zone and is_ice)
-    terms = Terms(setup.rules.name, ends or MOST_ENDS, setup.pieces, (Team(one), Team(other)), None, chosen)
+    terms = GameConfig(
+        setup.rules.name, ends or MAX_ENDS, setup.pieces, (Team(one), Team(other)), None, chosen
+    )
     try:
         with closing(_frames(video, "Following play")) as frames:
             played = follow(frames, setup, terms)
@@ -74,26 +85,53 @@ def replay(
 
 
 NO_HOUSE = (
-    "No curling house was found at rest in this film; film the rings from above, with the camera fixed."
+    "No curling house was found at rest in this video; record the rings from above, with the camera fixed."
 )
 
 
-def _teams_seen(video: Path, setup: "Setup") -> "tuple[Colour, Colour]":
-    from scorer.live.filmed import teams_in
+def _replayed_report(path: Path, *, as_json: bool) -> str:
+    """A report holds its own set-up, so the other flags do not apply."""
+    from scorer.live.report_replay import replay_report, replayed_json
+    from scorer.rules.allowed import Invalid
+    from scorer.storage.report import read_report
+    from shotrock.terminal import printable
+
+    try:
+        report = read_report(path)
+        replayed = replay_report(report)
+    except Invalid as fault:
+        options.stop(printable(str(fault)), 1)
+    if as_json:
+        return json.dumps(replayed_json(replayed, report))
+    score, expected = replayed.score, report.expected
+    now = _score_in_words(score.team, score.points)
+    lines = [f"Read now: {now}." + (f" Provisional: {replayed.doubt.message}" if replayed.doubt else "")]
+    lines.append(f"Read then: {_score_in_words(report.call.team, report.call.points)}.")
+    if report.correction:
+        lines.append(f"The players said: {_score_in_words(expected.team, expected.points)}.")
+    return "\n".join(map(printable, lines))
+
+
+def _score_in_words(team: str | None, points: int) -> str:
+    return f"{team} scores {points}" if team else "blank"
+
+
+def _teams_seen(video: Path, setup: "TableConfig") -> "tuple[Colour, Colour]":
+    from scorer.live.video_replay import teams_in
 
     with closing(_frames(video, "Finding the teams")) as frames:
         seen = teams_in(frames, setup)
     if seen is None:
         options.stop(NO_HOUSE, 1)
     if len(seen) < 2:
-        options.stop("The film does not show pieces of two colours; name them with --teams.", 1)
+        options.stop("The video does not show pieces of two colours; name them with --teams.", 1)
     return seen[0], seen[1]
 
 
 def _frames(path: Path, doing: str) -> "Generator[Frame, None, None]":
-    """The film's frames, with a bar on standard error that is gone before any output."""
-    from firmware.frames import CameraError
-    from firmware.video import VideoFile
+    """The video's frames, with a bar on standard error that is gone before any output."""
+    from firmware.cameras.source import CameraError
+    from firmware.cameras.video import VideoFile
 
     with closing(VideoFile(path.expanduser())) as video:
         try:
@@ -103,14 +141,14 @@ def _frames(path: Path, doing: str) -> "Generator[Frame, None, None]":
 
             options.stop(printable(str(fault)), 1)
         if not sys.stderr.isatty():
-            yield from video.frames(MOST_FPS)
+            yield from video.frames(MAX_FPS)
             return
         from rich.console import Console
         from rich.progress import Progress
 
         with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
             task = bar.add_task(doing, total=video.seconds)
-            for frame in video.frames(MOST_FPS):
+            for frame in video.frames(MAX_FPS):
                 bar.update(task, completed=frame.at_s)
                 yield frame
 
@@ -120,11 +158,11 @@ def _in_words(game: "Game") -> Iterator[str]:
         shots = f"{len(play.shots)} shot{'s' * (len(play.shots) != 1)}"
         if number <= len(game.ends):
             end = game.ends[number - 1]
-            score = f"{end.team} scores {end.points}" if end.team else "blank"
+            score = _score_in_words(end.team, end.points)
             doubt = f" Provisional: {end.message[0].lower()}{end.message[1:]}" if end.message else ""
             yield f"End {number}: {score} ({end.first} first, {shots}).{doubt}"
         elif play.shots:
-            yield f"End {number}: unfinished when the film stops, after {shots}."
+            yield f"End {number}: unfinished when the video stops, after {shots}."
         yield from (
             f"  Shot {call.shot}: {call.message}" for call in play.calls if call.answer != "dismissed"
         )

@@ -46,7 +46,7 @@ def score(
     """Say who scores in each photo of an end."""
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
 
-    from scorer.describing import read_profile
+    from scorer.config_parsing import read_profile
     from shotrock.batch import score_file
     from shotrock.files import with_folders_opened
     from shotrock.terminal import printable, progress

@@ -6,11 +6,11 @@ import pytest
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
-from firmware.button import button_and_lamp, light_for
+from firmware.gpio import button_and_lamp, light_for
 from scorer.live.view import LiveView
 from scorer.rules.events import CallAnswered, CallMade, EndScored, ShotPlayed
-from scorer.rules.terms import Options, Team, Terms
-from scorer.table import Busy, Table
+from scorer.rules.terms import GameConfig, Options, Team
+from scorer.session import Busy, Session
 
 WIRED = {"SHOTROCK_BUTTON_GPIO": "17", "SHOTROCK_LAMP_GPIO": "27"}
 
@@ -23,17 +23,17 @@ def pins(monkeypatch):
 
 
 @pytest.fixture
-def table():
-    with Table() as table:
-        table.start(Terms("coin", 5, 4, (Team("red", ""), Team("blue", "")), "red", Options()))
-        table.publish("live", LiveView("ready"))
-        yield table
+def session():
+    with Session() as session:
+        session.start(GameConfig("coin", 5, 4, (Team("red", ""), Team("blue", "")), "red", Options()))
+        session.publish("live", LiveView("ready"))
+        yield session
 
 
 @pytest.fixture
-def measures(pins, table):
+def measures(pins, session):
     measures = []
-    with button_and_lamp(table, lambda: measures.append("taken"), WIRED):
+    with button_and_lamp(session, lambda: measures.append("taken"), WIRED):
         yield measures
 
 
@@ -42,13 +42,13 @@ def push(pins):
     pins.pin(17).drive_high()
 
 
-def happen(table, *events):
-    table.apply(table.snapshot.game.id, *events)
+def happen(session, *events):
+    session.apply(session.snapshot.game.id, *events)
 
 
-def too_close(table):
+def too_close(session):
     happen(
-        table, EndScored(1, "red", 1, state="provisional", reason="tie", message="Too close.", by="camera")
+        session, EndScored(1, "red", 1, state="provisional", reason="tie", message="Too close.", by="camera")
     )
 
 
@@ -57,28 +57,28 @@ def test_a_press_during_an_end_takes_a_measure(pins, measures):
     assert measures == ["taken"]
 
 
-def test_a_press_confirms_the_end_that_the_tablet_asks_about(pins, table, measures):
-    too_close(table)
+def test_a_press_confirms_the_end_that_the_tablet_asks_about(pins, session, measures):
+    too_close(session)
     push(pins)
-    (end,) = table.snapshot.game.ends
+    (end,) = session.snapshot.game.ends
     assert (end.state, end.team, end.points, measures) == ("final", "red", 1, [])
 
 
-def test_once_the_next_end_has_begun_a_press_no_longer_confirms_the_last(pins, table, measures):
-    too_close(table)
-    happen(table, ShotPlayed(2, "red", 1.0, by="camera"))
+def test_once_the_next_end_has_begun_a_press_no_longer_confirms_the_last(pins, session, measures):
+    too_close(session)
+    happen(session, ShotPlayed(2, "red", 1.0, by="camera"))
     push(pins)
-    assert (table.snapshot.game.ends[0].state, measures) == ("provisional", ["taken"])
+    assert (session.snapshot.game.ends[0].state, measures) == ("provisional", ["taken"])
 
 
-def test_a_press_while_the_worker_is_busy_is_dropped(pins, table):
+def test_a_press_while_the_worker_is_busy_is_dropped(pins, session):
     presses = []
 
     def refuse():
         presses.append("refused")
         raise Busy("Wait.")
 
-    with button_and_lamp(table, refuse, WIRED):
+    with button_and_lamp(session, refuse, WIRED):
         push(pins)
         push(pins)
     assert len(presses) == 2
@@ -88,22 +88,22 @@ def test_a_press_while_the_worker_is_busy_is_dropped(pins, table):
     ("sign", "light"),
     [("ready", "ready"), ("moving", "busy"), ("hand", "busy"), ("no_camera", "look"), ("paused", "off")],
 )
-def test_the_lamp_follows_the_camera(table, sign, light):
-    table.publish("live", LiveView(sign))
-    assert light_for(table.snapshot) == light
+def test_the_lamp_follows_the_camera(session, sign, light):
+    session.publish("live", LiveView(sign))
+    assert light_for(session.snapshot) == light
 
 
-def test_a_referee_s_call_sends_players_to_the_tablet_until_it_is_answered(table):
-    happen(table, CallMade(1, "scratch", "red", 1, "A scratch.", by="camera"))
-    assert light_for(table.snapshot) == "look"
-    happen(table, CallAnswered(table.snapshot.game.calls[0].id, "dismissed"))
-    assert light_for(table.snapshot) == "ready"
+def test_a_referee_s_call_sends_players_to_the_tablet_until_it_is_answered(session):
+    happen(session, CallMade(1, "scratch", "red", 1, "A scratch.", by="camera"))
+    assert light_for(session.snapshot) == "look"
+    happen(session, CallAnswered(session.snapshot.game.calls[0].id, "dismissed"))
+    assert light_for(session.snapshot) == "ready"
 
 
-def test_the_lamp_is_steady_when_ready_and_flashes_until_a_question_is_answered(pins, table, measures):
+def test_the_lamp_is_steady_when_ready_and_flashes_until_a_question_is_answered(pins, session, measures):
     lamp = pins.pin(27)
     assert lamp.state
-    too_close(table)
+    too_close(session)
     lamp.clear_states()
     deadline_s = time.monotonic() + 10
     while len(lamp.states) < 4 and time.monotonic() < deadline_s:
@@ -115,12 +115,12 @@ def test_the_lamp_is_steady_when_ready_and_flashes_until_a_question_is_answered(
     assert [change.state for change in lamp.states] == [True]
 
 
-def test_no_pin_is_touched_unless_it_is_named(pins, table):
-    with button_and_lamp(table, print, {"SHOTROCK_BUTTON_GPIO": "off"}):
+def test_no_pin_is_touched_unless_it_is_named(pins, session):
+    with button_and_lamp(session, print, {"SHOTROCK_BUTTON_GPIO": "off"}):
         assert not pins.pins
 
 
-def test_a_pin_that_cannot_be_used_is_logged_and_the_other_still_works(pins, table, caplog):
-    with button_and_lamp(table, print, WIRED | {"SHOTROCK_BUTTON_GPIO": "99"}):
+def test_a_pin_that_cannot_be_used_is_logged_and_the_other_still_works(pins, session, caplog):
+    with button_and_lamp(session, print, WIRED | {"SHOTROCK_BUTTON_GPIO": "99"}):
         assert pins.pin(27).state
     assert "The button on GPIO 99 cannot be used" in caplog.text

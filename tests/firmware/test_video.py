@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from firmware.frames import CameraAbsent, EndOfVideo
-from firmware.video import VideoFile
+from firmware.cameras.source import CameraAbsent, EndOfVideo
+from firmware.cameras.video import VideoFile
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_frames_bear_the_films_own_times(film):
 
 def test_a_fast_film_can_be_thinned(film):
     with opened(film) as video:
-        assert [number_of(frame) for frame in video.frames(most_fps=12)] == [0, 2, 4, 6, 8]
+        assert [number_of(frame) for frame in video.frames(max_fps=12)] == [0, 2, 4, 6, 8]
 
 
 def test_a_slow_reader_gets_the_newest_frame(film):

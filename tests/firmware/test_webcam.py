@@ -1,16 +1,19 @@
 """Webcams and `--camera`, on a made-up /sys and a made-up capture."""
 
+import itertools
 import sys
 import time
+from contextlib import closing
 
 import cv2
 import numpy as np
 import pytest
 
-from firmware import cameras, webcam
-from firmware.cameras import find_camera
-from firmware.frames import CameraAbsent, CameraBusy, CameraStalled
-from firmware.pi.fake import Rig
+from firmware.cameras import capture, webcam
+from firmware.cameras import discovery as cameras
+from firmware.cameras.discovery import find_camera
+from firmware.cameras.source import CameraAbsent, CameraBusy, CameraStalled
+from tests.fakes.picamera2 import Rig
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="V4L2 is Linux's")
 
@@ -37,7 +40,7 @@ class Computer:
     def be_a_pi(self):
         cameras.BOARD_MODEL.write_text("Raspberry Pi 4 Model B Rev 1.4\0")
 
-    def __call__(self, path, backend):
+    def __call__(self, path, backend=None):
         self.path, self.released = path, False
         return self
 
@@ -124,7 +127,7 @@ def test_none_is_no_camera():
 
 @pytest.mark.parametrize("spec", ["", "usb:-1", "usb:one", "0", "missing.mp4", "x" * 5000])
 def test_a_spec_that_can_never_work_lists_those_that_can(spec):
-    with pytest.raises(ValueError, match="auto, pi, usb:N, none or a video file"):
+    with pytest.raises(ValueError, match="auto, pi, usb:N, none, a stream's address or a video"):
         find_camera(spec)
 
 
@@ -143,7 +146,7 @@ def test_the_queue_is_drained_while_nobody_reads(computer, camera):
     assert computer.grabbed >= grabbed + 5
 
 
-def test_automatics_are_locked_while_open_and_handed_back_on_closing(computer, camera):
+def test_automatic_controls_are_locked_while_open_and_handed_back_on_closing(computer, camera):
     camera.open()
     assert (computer.controls[cv2.CAP_PROP_AUTO_EXPOSURE], computer.controls[cv2.CAP_PROP_AUTO_WB]) == (1, 0)
     camera.close()
@@ -172,7 +175,7 @@ def test_a_webcam_that_stops_is_reported_and_reopened_under_its_new_number(
 ):
     camera.open()
     with monkeypatch.context() as patched:
-        patched.setattr(webcam, "TIMEOUT_S", 0.1)
+        patched.setattr(capture, "TIMEOUT_S", 0.1)
         setattr(computer, fault, True)
         with pytest.raises(CameraStalled, match="check its cable"):
             camera.newest(), camera.newest()
@@ -189,3 +192,12 @@ def test_a_webcam_in_a_video_call_is_busy(computer, camera):
     computer.busy = True
     with pytest.raises(CameraBusy, match="Another program"):
         camera.open()
+
+
+def test_a_mac_s_webcam_may_miss_its_first_frames(computer, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    grabs = itertools.chain([False, False], iter(computer.grab, None))
+    monkeypatch.setattr(computer, "grab", lambda: next(grabs))
+    with closing(find_camera("usb:0")) as camera:
+        camera.open()
+        assert camera.newest().bgr.mean() == 120

@@ -12,7 +12,7 @@ from PIL.ExifTags import Base
 from typer.testing import CliRunner
 
 from calibration.camera import Lens
-from calibration.lens import lens_for
+from calibration.lens.scaling import lens_for
 from calibration.profile import load_profile
 from shotrock.cli import app
 

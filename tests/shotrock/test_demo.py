@@ -9,14 +9,14 @@ import time
 from contextlib import closing
 from http.client import HTTPConnection
 
-from shotrock.show import FILM
+from shotrock.demo_game import VIDEO
 
 
-def test_the_film_that_ships_is_under_five_megabytes():
-    assert FILM.stat().st_size < 5e6
+def test_the_video_that_ships_is_under_five_megabytes():
+    assert VIDEO.stat().st_size < 5e6
 
 
-def test_the_demo_prints_its_address_follows_the_film_and_keeps_out_of_the_history(tmp_path):
+def test_the_demo_prints_its_address_follows_the_video_and_keeps_out_of_the_history(tmp_path):
     command = [sys.executable, "-m", "shotrock", "demo", "--host", "127.0.0.1", "--port", "0"]
     homes = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | homes) as demo:

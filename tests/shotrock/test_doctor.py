@@ -12,18 +12,20 @@ import pytest
 from typer.testing import CliRunner
 
 import shotrock
-from firmware import cameras, settings
+from firmware import settings
+from firmware.cameras import discovery as cameras
+from firmware.cameras.video import VideoFile
 from firmware.doctor import bug_report, system
-from firmware.pi.fake import Rig
-from firmware.video import VideoFile
-from scorer.table import Table
-from shotrock import service, ways_in
-from shotrock.box import camera_parts
+from scorer.session import Session
+from shotrock import join_addresses as ways_in
+from shotrock import service
 from shotrock.cli import app
+from shotrock.wiring import camera_parts
+from tests.fakes.picamera2 import Rig
 from web import Access, create_app
 from web.server import Server, listen
 
-FILM = Path(shotrock.__file__).parent / "demo/game.mp4"
+VIDEO = Path(shotrock.__file__).parent / "demo/game.mp4"
 
 
 @pytest.fixture(autouse=True)
@@ -53,20 +55,20 @@ def doctor(tmp_path, free_port):
 @pytest.fixture
 def rig(monkeypatch):
     """A Pi whose camera looks at the demo's board."""
-    rig = Rig(sensor="imx296", scene=cv2.VideoCapture(str(FILM)).read()[1])
+    rig = Rig(sensor="imx296", scene=cv2.VideoCapture(str(VIDEO)).read()[1])
     for name, module in rig.modules().items():
         monkeypatch.setitem(sys.modules, name, module)
     cameras.BOARD_MODEL.write_text("Raspberry Pi 5 Model B Rev 1.0\0")
     return rig
 
 
-def verdicts(result):
+def statuses(result):
     return {(line[6:16].strip(), line[:6].strip()): line[16:] for line in result.stdout.splitlines()}
 
 
 def test_a_sound_box_passes_every_check_and_lets_the_camera_go(doctor, rig):
     result = doctor()
-    passed = {check for check, verdict in verdicts(result) if verdict == "ok"}
+    passed = {check for check, status in statuses(result) if status == "ok"}
     assert passed == {"versions", "disk", "port", "camera", "light", "focus", "board", "speed"}
     assert "Raspberry Pi 5" in result.stdout
     assert (result.exit_code, rig.cameras[-1].is_open) == (0, False)
@@ -75,13 +77,13 @@ def test_a_sound_box_passes_every_check_and_lets_the_camera_go(doctor, rig):
 def test_each_fault_comes_with_its_remedy(doctor, rig, monkeypatch, tmp_path):
     rig.scene = cv2.GaussianBlur(rig.scene, (0, 0), 2.6)
     monkeypatch.setattr(system, "output_of", lambda *_: "throttled=0x50000\n")
-    monkeypatch.setattr(system, "LEAST_FREE_MB", 10**9)
+    monkeypatch.setattr(system, "MIN_FREE_MB", 10**9)
     (tmp_path / "boards").mkdir()
     (tmp_path / "boards/pub.toml").write_text("house_mm = 'wide'\n")
-    monkeypatch.setattr(system, "ANSWER_S", 0.1)
+    monkeypatch.setattr(system, "TIMEOUT_S", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as other_program:
         result = doctor(port=other_program.getsockname()[1])
-    found = verdicts(result)
+    found = statuses(result)
     assert result.exit_code == 1
     assert "focus again" in found["focus", "fault"]
     assert "official power supply" in found["power", "fault"]
@@ -92,7 +94,7 @@ def test_each_fault_comes_with_its_remedy(doctor, rig, monkeypatch, tmp_path):
 
 def test_a_pi_without_its_camera_is_at_fault_and_is_still_timed(doctor, rig):
     rig.sensor = None
-    found = verdicts(doctor("--camera", "pi"))
+    found = statuses(doctor("--camera", "pi"))
     assert "ribbon" in found["camera", "fault"]
     assert any(check == "speed" for check, _ in found)
 
@@ -104,16 +106,16 @@ def test_the_running_server_lends_its_picture_and_the_report_holds_no_secret(doc
     )
     monkeypatch.setattr(bug_report, "output_of", lambda *_: log)
     with ExitStack() as running:
-        table = running.enter_context(Table(tmp_path))
-        parts = camera_parts(table, lambda: VideoFile(FILM, speed=0.1))
-        web_app = create_app(table, access=access, camera=parts.camera, plugins=parts.plugins)
+        session = running.enter_context(Session(tmp_path))
+        parts = camera_parts(session, lambda: VideoFile(VIDEO, speed=0.1))
+        web_app = create_app(session, access=access, camera=parts.camera, plugins=parts.plugins)
         server = running.enter_context(Server(web_app, listen("127.0.0.1", 0)))
         running.enter_context(parts.running[0])
         deadline_s = time.monotonic() + 30
         while parts.camera.preview() is None and time.monotonic() < deadline_s:
             time.sleep(0.05)
         result = doctor("--report", tmp_path / "report.zip", "--with-picture", port=server.port)
-    assert "through the running server, 1152 x 864" in verdicts(result)["camera", "ok"]
+    assert "through the running server, 1152 x 864" in statuses(result)["camera", "ok"]
     with zipfile.ZipFile(tmp_path / "report.zip") as report:
         assert "picture.png" in report.namelist()
         text = b"".join(report.read(name) for name in report.namelist() if name != "picture.png").decode()
@@ -123,7 +125,7 @@ def test_the_running_server_lends_its_picture_and_the_report_holds_no_secret(doc
 
 
 def test_a_report_has_no_picture_unless_asked_and_replaces_no_file(doctor, tmp_path):
-    doctor("--camera", FILM, "--report", tmp_path / "report.zip")
+    doctor("--camera", VIDEO, "--report", tmp_path / "report.zip")
     assert zipfile.ZipFile(tmp_path / "report.zip").namelist() == ["doctor.txt", "packages.txt", "log.txt"]
     again = doctor("--report", tmp_path / "report.zip")
     assert (again.exit_code, "already exists" in again.stderr) == (2, True)

@@ -9,9 +9,9 @@ import pytest
 from typer.testing import CliRunner
 
 import shotrock
-from calibration.house import find_board
-from calibration.lens_photos import find_corners
-from calibration.print_sheets import SPOTS
+from calibration.lens.chessboard import find_chessboard
+from calibration.locate import find_board
+from calibration.printing.designs import SPOTS
 from shotrock.cli import app
 
 PAPER_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
@@ -77,7 +77,7 @@ def test_nothing_is_printed_where_a_home_printer_cannot_reach(paper):
 
 def test_the_chessboard_is_found_at_true_scale():
     (page,) = pages("chessboard")
-    grid = find_corners(page).reshape(6, 9, 2) / PX_PER_MM
+    grid = find_chessboard(page).reshape(6, 9, 2) / PX_PER_MM
     assert np.linalg.norm(grid[:, -1] - grid[:, 0], axis=1).mean() == pytest.approx(8 * 22, rel=0.001)
     assert np.linalg.norm(grid[-1] - grid[0], axis=1).mean() == pytest.approx(5 * 22, rel=0.001)
 

@@ -1,6 +1,7 @@
 """The project as it is installed and started."""
 
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 import shotrock
+from run import explain_pip
 from shotrock.cli import app
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -79,6 +81,8 @@ def test_the_locks_satisfy_pyproject(lock):
     ]
     pins = [Requirement(line) for line in (ROOT / "locks" / f"{lock}.txt").read_text().splitlines()]
     for need in map(Requirement, needs):
+        if need.marker:
+            continue  # the check of the wheels holds each platform's pins against these
         locked = [next(iter(pin.specifier)).version for pin in pins if pin.name == need.name.lower()]
         assert locked, f"{need.name} is not locked; run locks/update"
         assert all(each in need.specifier for each in locked), (
@@ -123,9 +127,41 @@ def test_run_names_an_interpreter_that_will_not_do(tmp_path):
     assert "needs Python 3.11 or later" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("pip_said", "we_say"),
+    [
+        ("ERROR: No matching distribution found for scipy==9", "no ready-made scipy==9 for Python"),
+        (
+            "WARNING: Retrying (Retry(total=0))\nERROR: No matching distribution found for scipy==9",
+            "internet",
+        ),
+        ("ERROR: No space left on device", "No space left on device"),
+    ],
+)
+def test_run_tells_a_missing_wheel_from_a_missing_network(pip_said, we_say):
+    assert we_say in explain_pip(pip_said)
+
+
 def test_run_never_clears_a_folder_that_is_not_an_environment(tmp_path):
     (tmp_path / "thesis.txt").touch()
     environment = os.environ | {"PYTHON": sys.executable, "SHOTROCK_VENV": str(tmp_path)}
     done = subprocess.run([ROOT / "run", "--version"], capture_output=True, text=True, env=environment)
     assert "holds other files" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc gives threads heaps of their own")
+@pytest.mark.parametrize(("chosen", "heaps"), [({}, 2), ({"MALLOC_ARENA_MAX": "4"}, 4)])
+def test_many_threads_share_two_heaps_unless_the_user_chose_otherwise(chosen, heaps):
+    script = """
+import ctypes, threading
+from shotrock.threads import calm_thread_pools
+calm_thread_pools()
+together = threading.Barrier(9)
+for _ in range(8):
+    threading.Thread(target=lambda: (bytearray(10_000), together.wait())).start()
+together.wait()
+ctypes.CDLL(None).malloc_stats()
+"""
+    plain = {name: value for name, value in os.environ.items() if name != "MALLOC_ARENA_MAX"}
+    assert python("-c", script, env=plain | chosen).stderr.count("Arena ") == heaps

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from shotrock.cli import app
-from tests.scorer.live.tabletop import FPS, RAIL, SIZES, Tabletop
+from tests.scorer.live.videos import FPS, SIZE, at_rest, one_end, stone
 
 
 def replay(*arguments):
@@ -23,41 +23,26 @@ def write(path, frames, size):
     return path
 
 
-class Filmed(Tabletop):
-    def frame(self):
-        self.__dict__.setdefault("film", []).append(self.picture())
-        self.frames += 1
-
-
 @pytest.fixture(scope="module")
-def film(tmp_path_factory):
-    """Two ends of one stone a side. The film stops before the second is cleared."""
-    play = Filmed("table")
-    play.shoot("yellow", (20, 0))
-    play.shoot("red", (RAIL, 40))
-    play.clear()
-    play.shoot("yellow", (0, 60))
-    play.shoot("red", (-20, -10))
-    play.table.close()
-    return write(tmp_path_factory.mktemp("films") / "game.avi", play.film, SIZES["table"])
+def video(tmp_path_factory):
+    """An end of one stone a side, and then a stone of each team in the house."""
+    frames = [*one_end(), *at_rest(stone("yellow", 20, -50), stone("red", -40, 40)) * 3]
+    return write(tmp_path_factory.mktemp("videos") / "game.avi", frames, SIZE)
 
 
-def test_a_film_is_scored_with_no_sizes_and_no_teams_given(film):
-    result = replay(film, "--game", "table", "--pieces", 1, "--json")
+def test_a_video_is_scored_with_no_sizes_and_no_teams_given(video):
+    result = replay(video, "--game", "table", "--pieces", 1, "--json")
     assert (result.exit_code, result.output.count("\n")) == (0, 1)
     game = json.loads(result.output)
-    assert game["ends"] == [
-        {"first": "yellow", "team": "yellow", "points": 1, "shots": 2},
-        {"first": "yellow", "team": "red", "points": 1, "shots": 2},
-    ]
-    assert game["totals"] == {"red": 1, "yellow": 1}
+    assert game["ends"] == [{"first": "yellow", "team": "yellow", "points": 1, "shots": 2}]
+    assert game["totals"] == {"red": 0, "yellow": 1}
     assert game["calls"] == [{"end": 1, "shot": 2, "kind": "back_line"}]
-    # The first stone stops at 1.5 s.
+    # The first stone stops at 1.65 s.
     assert game["shots"][0] == {"end": 1, "shot": 1, "team": "yellow", "at_s": pytest.approx(2.1, abs=0.2)}
 
 
-def test_without_json_the_game_is_told_in_words_and_stops_at_its_last_end(film):
-    result = replay(film, "--game", "table", "--teams", "red,yellow", "--pieces", 1, "--ends", 1)
+def test_without_json_the_game_is_told_in_words_and_stops_at_its_last_end(video):
+    result = replay(video, "--game", "table", "--teams", "red,yellow", "--pieces", 1, "--ends", 1)
     assert result.output.splitlines() == [
         "End 1: yellow scores 1 (yellow first, 2 shots).",
         "  Shot 2: The red stone reached the back line, so it is out of play.",
@@ -65,7 +50,7 @@ def test_without_json_the_game_is_told_in_words_and_stops_at_its_last_end(film):
     ]
 
 
-def test_a_film_that_cannot_be_scored_gets_one_sentence(tmp_path):
+def test_a_video_that_cannot_be_scored_gets_one_sentence(tmp_path):
     blank = write(tmp_path / "blank.avi", [np.full((120, 160, 3), 128, np.uint8)] * 12, (160, 120))
     for arguments, status, words in [
         ([blank], 1, "No curling house"),

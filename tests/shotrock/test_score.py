@@ -85,7 +85,7 @@ def test_a_person_gets_the_call_and_then_the_pieces():
     assert first == "Red scores 2."
     assert [row[1] for row in rows] == ["red", "red", "blue", "blue"]
     assert [row[-1] == "counts" for row in rows] == [True, True, False, False]
-    assert rest[-1].startswith("Red #2 measures 7.")
+    assert rest[-1].startswith("Red wins its second point by 7.")
 
 
 def test_a_huge_photo_is_reported_in_its_own_pixels(scene):
@@ -105,7 +105,7 @@ def test_each_bad_file_gets_its_cause_and_the_rest_are_still_scored(photo):
 
 
 def test_a_fault_of_our_own_does_not_stop_the_batch(monkeypatch):
-    monkeypatch.setattr("shotrock.batch.call_picture", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("shotrock.batch.score_picture", lambda *_, **__: 1 / 0)
     done = score("end.jpg", "absent.jpg", "--json")
     assert (done.exit_code, [line["reason"] for line in lines(done)]) == (1, ["internal", "not_found"])
 

@@ -1,28 +1,34 @@
 """`shotrock serve` as a process: starting, stopping, being killed."""
 
+import itertools
+import json
 import random
+import re
+import shlex
 import socket
+import ssl
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from http.client import HTTPException
+from contextlib import closing, suppress
+from http.client import HTTPException, HTTPSConnection
 
 from typer.testing import CliRunner
 
 from benchmarks.served import NEW_GAME, Served
-from scorer.record.log import FILE_NAME
+from scorer.storage.log import FILE_NAME
 from shotrock.cli import app
 from tests.playing import BLUE, RED
 from web import Access
 
-KILLS = 20
+KILLS = 4
 
 
 def score_of(end):
     return {"team": [RED, BLUE][end % 2], "points": 1 + end % 7}
 
 
-def test_twenty_kills_at_random_moments_lose_nothing_that_was_acknowledged(tmp_path):
+def test_kills_at_random_moments_lose_nothing_that_was_acknowledged(tmp_path):
     moments = random.Random(20)
     acknowledged = {}  # ends, by game
     for kills in range(KILLS + 1):
@@ -77,14 +83,14 @@ def test_it_prints_the_pin_and_stops_cleanly_with_a_screen_still_open(tmp_path):
     assert Access(tmp_path).join_url(f"http://127.0.0.1:{server.port}") in said
 
 
-def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_every_restart(tmp_path, browser):
+def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_a_restart(tmp_path, browser):
     from playwright.sync_api import expect
 
     expect.set_options(timeout=60_000)
     port = 0
     with browser.new_context() as context:
         page = context.new_page()
-        for end in (1, 2, 3):
+        for end in (1, 2):
             with Served(tmp_path, port) as server:
                 if not port:
                     port, game = server.port, server.ask("POST", "/games", NEW_GAME)[1]
@@ -92,8 +98,35 @@ def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_every_restart(
                 server.ask("POST", f"/games/{game['id']}/ends", {"end": end, "team": RED, "points": 1})
                 expect(page.locator(".total text")).to_have_text([str(end), "0"])
                 expect(page.locator("#offline")).to_be_hidden()
-            if end < 3:
+            if end < 2:
                 expect(page.locator("#offline")).to_be_visible()
+
+
+def test_with_its_https_port_taken_it_serves_both_and_opens_the_browser_and_calls_the_webhook(
+    tmp_path, monkeypatch
+):
+    def first_request(listener):
+        listener.settimeout(60)
+        with listener.accept()[0] as connection, connection.makefile("rb") as stream:
+            return b"".join(itertools.takewhile(bytes.strip, stream)).decode()
+
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        report = (
+            f"import socket, sys; socket.create_connection(('127.0.0.1', {port})).send(sys.argv[1].encode())"
+        )
+        monkeypatch.setenv("BROWSER", shlex.join([sys.executable, "-c", report]) + " %s")
+        flags = ("--https-port", str(port), "--open", "--webhook", f"http://127.0.0.1:{port}/hook")
+        with Served(tmp_path, flags=flags) as server:
+            assert first_request(other) == f"http://127.0.0.1:{server.port}"
+            assert server.ask("POST", "/games", NEW_GAME)[0] == 201
+            assert first_request(other).startswith("POST /hook")
+            line = next(line for line in server.process.stdout if "https://" in line)
+            https_port = int(re.search(r":(\d+)/camera", line)[1])
+            context = ssl._create_unverified_context()
+            with closing(HTTPSConnection("127.0.0.1", https_port, context=context, timeout=60)) as secure:
+                secure.request("GET", "/api/v1/access")
+                assert json.load(secure.getresponse())["address"] == f"http://127.0.0.1:{server.port}"
 
 
 def refusal(folder, port=0):

@@ -2,7 +2,10 @@
 
     python tests/firmware/pi/on_virtual_camera.py PICTURE.jpg
 
-It needs root in a scratch Debian Trixie, as docs/pi.md describes, since it writes libcamera's virtual.yaml.
+It needs root in a scratch Debian 13, since it writes libcamera's virtual.yaml. From apt: python3-libcamera,
+libcamera-ipa, python3-numpy, python3-pil, python3-prctl and python3-piexif. With `pip install --no-deps`:
+picamera2, videodev2, simplejpeg and opencv-python-headless.
+
 The shims below stand in for what that camera lacks. Its one NV12 stream serves as both of ours.
 """
 
@@ -94,7 +97,7 @@ def main(picture):
         f'  frames:\n    path: "{picture.resolve()}"\n  model: "virtual"\n'
     )
     shim()
-    from firmware.pi.camera import BUFFERS, PiCamera
+    from firmware.cameras.pi.camera import BUFFERS, PiCamera
 
     camera = PiCamera()
     print("open:", timed(camera.open), camera.name, sorted(camera._camera.camera_controls))
@@ -116,6 +119,6 @@ if __name__ == "__main__":
         main(Path(sys.argv[1]))
     else:
         shim()
-        from firmware.pi.camera import PiCamera
+        from firmware.cameras.pi.camera import PiCamera
 
         print("no camera:", timed(PiCamera().open))

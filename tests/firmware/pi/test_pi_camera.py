@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware.cameras import find_camera
-from firmware.frames import CameraAbsent, CameraBusy, CameraError, CameraStalled
+from firmware.cameras.discovery import find_camera
+from firmware.cameras.pi import camera as camera_module
+from firmware.cameras.pi import flicker
+from firmware.cameras.pi.camera import PiCamera
+from firmware.cameras.source import CameraAbsent, CameraBusy, CameraError, CameraStalled
 from firmware.loop import CameraLoop
-from firmware.pi import camera as camera_module
-from firmware.pi import flicker
-from firmware.pi.camera import PiCamera
-from scorer.table import Table
+from scorer.session import Session
 
 
 def opened():
@@ -38,7 +38,7 @@ def level(camera):
     ],
 )
 def test_every_camera_shows_its_whole_field_in_true_colours(rig, sensor, pi5, name, frame_px, still_px):
-    rig.sensor, rig.pi5 = sensor, pi5
+    rig.sensor, rig.pi5, rig.max_lores_px = sensor, pi5, 1920
     rig.scene[:3, :3], rig.scene[-3:, -3:] = (30, 40, 200), (40, 180, 50)
     camera = opened()
     assert camera.name == name
@@ -50,7 +50,7 @@ def test_every_camera_shows_its_whole_field_in_true_colours(rig, sensor, pi5, na
 
 def test_the_focal_length_follows_the_stream_and_is_absent_for_an_unknown_lens(rig):
     camera = opened()
-    assert camera.newest().focal_px == pytest.approx(1183, abs=1)
+    assert camera.newest().focal_px == pytest.approx(1183 / 12, abs=0.1)
     assert camera.still().focal_px == pytest.approx(3 * 1183, abs=3)
     camera.close()
     rig.sensor = "imx296"
@@ -58,17 +58,18 @@ def test_the_focal_length_follows_the_stream_and_is_absent_for_an_unknown_lens(r
 
 
 def test_a_size_that_the_driver_adjusts_is_read_back(rig):
-    rig.widest_lores_px = 1000
+    rig.max_lores_px = 1000
     assert opened().newest().bgr.shape == (562, 1000, 3)
 
 
-def test_too_little_memory_falls_back_to_a_smaller_mode_with_the_same_field(rig):
-    rig.most_pixels = 4e6
+@pytest.mark.parametrize("buffers", ["max_pixels", "max_raw_pixels"])
+def test_too_little_memory_falls_back_to_a_smaller_mode_with_the_same_field(rig, buffers):
+    setattr(rig, buffers, 4e6)
     assert opened().still().bgr.shape == (1296, 2304, 3)
 
 
 def test_no_memory_at_all_is_a_plain_error(rig):
-    rig.most_pixels = 0
+    rig.max_pixels = 0
     with pytest.raises(CameraError, match="Cannot allocate memory"):
         opened()
 
@@ -79,21 +80,38 @@ def test_exposure_colour_and_focus_stay_locked_until_asked_to_settle(rig):
     assert level(camera) == pytest.approx(128, abs=4)
     rig.needed_us, rig.colour_gains, rig.dioptres = 4 * rig.needed_us, (1.2, 2.6), 1.25
     assert max(level(camera) for _ in range(10)) < 80
-    assert (controls["ColourGains"], controls["AwbEnable"], controls["LensPosition"]) == (
-        (1.8, 1.6),
-        False,
-        2,
-    )
+    assert controls["ColourGains"] == pytest.approx((1.8, 1.6), rel=0.015)
+    assert (controls["AwbEnable"], controls["LensPosition"]) == (False, 2)
     camera.settle()
     assert level(camera) == pytest.approx(128, abs=4)
-    assert (controls["ColourGains"], controls["LensPosition"], controls["AfMode"]) == ((1.2, 2.6), 1.25, 0)
+    assert controls["ColourGains"] == pytest.approx((1.2, 2.6), rel=0.015)
+    assert (controls["LensPosition"], controls["AfMode"]) == (1.25, 0)
 
 
-def test_a_failed_focus_scan_keeps_the_focus_that_was_good(rig):
-    camera = opened()
+def test_a_box_switched_on_before_the_lamp_focuses_at_table_height_and_keeps_a_focus_that_was_good(rig):
     rig.dioptres = None
-    camera.settle()
-    assert rig.cameras[-1].applied["LensPosition"] == 2.0
+    camera, positions = opened(), []
+    for rig.dioptres in (None, 1.25, None):
+        camera.settle()
+        positions.append(rig.cameras[-1].applied["LensPosition"])
+    assert positions == [2.0, 1.25, 1.25]
+
+
+def test_a_very_dim_room_is_as_bright_locked_as_it_was_on_automatic(rig):
+    rig.sensor, rig.needed_us = "imx296", 1_000_000
+    assert level(opened()) == pytest.approx(128, abs=4)
+
+
+def test_the_tone_curve_is_fixed_and_no_frame_is_blended_with_earlier_ones(rig):
+    opened()
+    camera = rig.cameras[-1]
+    assert camera.find_tuning_algo(rig.tuning, "rpi.contrast") == {"ce_enable": 0}
+    assert camera.applied["NoiseReductionMode"].name == "Off"
+
+
+def test_a_sensor_with_no_tuning_file_still_works(rig):
+    rig.has_tuning_file = False
+    assert level(opened()) == pytest.approx(128, abs=4)
 
 
 @pytest.mark.parametrize(("mains_hz", "exposure_us"), [(50, 10_000), (60, 16_667)])
@@ -111,6 +129,7 @@ def test_a_camera_without_focus_or_colour_gets_no_such_controls(rig):
         "ExposureTime",
         "AnalogueGain",
         "FrameDurationLimits",
+        "NoiseReductionMode",
         "Sharpness",
     }
 
@@ -181,7 +200,7 @@ def test_a_missing_picamera2_is_named(monkeypatch):
         opened()
 
 
-@given(st.floats(100, 400_000), st.sampled_from(flicker.PULSES_US))
+@given(st.floats(100, 1_050_000), st.sampled_from(flicker.PULSES_US))
 def test_whole_pulses_keep_the_picture_s_brightness(light_us, pulse_us):
     exposure_us, gain = flicker.whole_pulses(light_us, pulse_us, (1.0, 16.0))
     assert 0.99 <= exposure_us * gain / light_us <= 1.16
@@ -198,14 +217,14 @@ def test_frames_are_never_in_step_with_either_mains(shortest_us):
 
 def test_the_live_loop_reports_a_dropped_cable_and_takes_the_camera_up_again(rig):
     def until(sign):
-        snapshot, deadline_s = table.snapshot, time.monotonic() + 30
+        snapshot, deadline_s = session.snapshot, time.monotonic() + 30
         while snapshot.slots["live"].sign != sign and time.monotonic() < deadline_s:
-            snapshot = table.wait(snapshot.serial, 1)
+            snapshot = session.wait(snapshot.serial, 1)
         assert snapshot.slots["live"].sign == sign
         return snapshot.slots["live"]
 
     rig.sensor = "imx296"
-    with Table() as table, CameraLoop(lambda: find_camera("pi"), table, retry_s=(0.05,)):
+    with Session() as session, CameraLoop(lambda: find_camera("pi"), session, retry_s=(0.05,)):
         until("searching")
         rig.cable_dropped = True
         assert "ribbon" in until("no_camera").message

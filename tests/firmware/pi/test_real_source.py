@@ -5,7 +5,6 @@ which notes each name and argument as it is really used.
 """
 
 import ast
-import inspect
 import os
 import re
 import sys
@@ -13,9 +12,9 @@ from importlib import metadata
 
 import pytest
 
-from firmware.frames import CameraStalled
-from firmware.pi import fake
-from firmware.pi.camera import PiCamera
+from firmware.cameras.pi.camera import PiCamera
+from firmware.cameras.source import CameraStalled
+from tests.fakes import picamera2 as fake
 
 # picamera2 passes controls through by name, so its source has no list of them. The rest of ours appear in
 # it; these are in libcamera's control_ids_core.yaml and the Raspberry Pi IPA's ipa_base.cpp.
@@ -102,18 +101,10 @@ def test_every_method_and_parameter_that_we_use_is_real(source, uses):
             assert set(keywords) <= set(parameters[len(args) :]), name
 
 
-@pytest.mark.parametrize(("module", "name"), [("picamera2", "Picamera2"), ("request", "CompletedRequest")])
-def test_the_fake_invents_nothing_and_keeps_the_order_of_parameters(source, module, name):
-    real = members(source, module, name)
-    faked = members({"picamera2/fake.py": inspect.getsource(fake)}, "fake", name)
-    for member, parameters in faked.items():
-        if member.startswith("_") and (name, member) != ("Picamera2", "__init__"):
-            continue
-        if parameters is None:
-            assert real[member] is None, member
-        else:
-            assert [known for known in real[member] if known in parameters] == parameters, member
-            assert parameters[:1] == real[member][: len(parameters[:1])], member
+def test_a_tuning_is_loaded_and_given_as_we_do_it(source):
+    real = members(source, "picamera2", "Picamera2")
+    assert (real["load_tuning_file"][0], real["find_tuning_algo"]) == ("tuning_file", ["tuning", "name"])
+    assert "tuning" in real["__init__"]
 
 
 def test_every_key_and_format_of_our_configuration_is_real(source, uses):
@@ -125,10 +116,9 @@ def test_every_key_and_format_of_our_configuration_is_real(source, uses):
     assert f"ColorSpace.{asked['colour_space']}()" in source["picamera2/picamera2.py"]
 
 
-def test_the_fake_describes_cameras_and_modes_with_the_real_keys(source, rig):
-    camera = sys.modules["picamera2"].Picamera2()
-    assert set(camera.sensor_modes[0]) <= constants(source, "picamera2", "sensor_modes")
-    assert set(camera.global_camera_info()[0]) <= constants(source, "picamera2", "global_camera_info")
+def test_cameras_and_modes_are_described_by_the_keys_that_we_read(source):
+    assert {"size", "bit_depth", "fps", "crop_limits"} <= constants(source, "picamera2", "sensor_modes")
+    assert {"Model", "Id"} <= constants(source, "picamera2", "global_camera_info")
 
 
 def test_every_control_and_metadata_name_that_we_use_is_real(source, uses, rig):

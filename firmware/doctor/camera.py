@@ -5,19 +5,20 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from calibration.board import Board
-from firmware.cameras import find_camera, pi_model
+from firmware.cameras.discovery import find_camera, pi_model
+from firmware.cameras.source import CameraAbsent, CameraError
 from firmware.doctor.finding import Finding
 from firmware.doctor.system import ask_server
-from firmware.frames import CameraAbsent, CameraError
-from scorer.calling.pipeline import call_picture
-from scorer.describing import describe_table
-from scorer.mounting.advice import Topic, advise
-from scorer.mounting.recognition import as_set_up, best_match, find_for
-from scorer.mounting.shelf import Kept, Shelf
-from scorer.pictures.picture import Picture
-from scorer.pictures.reading import read_picture
+from scorer.boards.advice import Topic, advise
+from scorer.boards.recognition import as_set_up, best_match
+from scorer.boards.store import ProfileStore, SavedBoard
+from scorer.config import TableConfig
+from scorer.config_parsing import parse_table_config
+from scorer.images.decode import read_picture
+from scorer.images.picture import Picture
+from scorer.pieces.locate import locate_board
 from scorer.rules.ruleset import COIN, TABLE
-from scorer.setup import Setup
+from scorer.scoring.pipeline import score_picture
 
 SLOW_S = 5.0  # for a whole picture, from scratch; live play reuses the board and takes a fraction of it
 
@@ -61,57 +62,61 @@ def _working(name: str, picture: Picture) -> Finding:
     return Finding("camera", "ok", f"{name}, {picture.bgr.shape[1]} x {picture.bgr.shape[0]}.")
 
 
-def view(picture: Picture, shelf: Shelf) -> Iterator[Finding]:
-    setup, board, kept = _on_the_table(picture, shelf)
-    advice = advise(picture.bgr, board, setup.rules)
-    well: dict[Topic, str] = {"light": "Bright enough."}
+def view(picture: Picture, store: ProfileStore) -> Iterator[Finding]:
+    config, board, saved = _on_the_table(picture, store)
+    advice = advise(picture.bgr, board, config.rules)
+    passes: dict[Topic, str] = {"light": "Bright enough."}
     if board is not None:
         camera = board.camera
-        well["light"] = "Bright enough, with no glare on the house."
-        well["focus"] = f"The rings' edges are blurred by {board.blur_px:.1f} px."
-        well["board"] = (
-            f"{kept.name if kept else 'The house'} is {2 * camera.house_radius_px:.0f} px across, "
+        passes["light"] = "Bright enough, with no glare on the house."
+        passes["focus"] = f"The rings' edges are blurred by {board.blur_px:.1f} px."
+        passes["board"] = (
+            f"{saved.name if saved else 'The house'} is {2 * camera.house_radius_px:.0f} px across, "
             f"seen {camera.tilt_deg:.0f}° from overhead."
         )
     topics: tuple[Topic, ...] = ("light", "focus", "board")
     for topic in topics:
         found = [one for one in advice if one.topic == topic]
         if not any(one.serious for one in found):
-            yield Finding(topic, "ok", well[topic]) if topic in well else _unjudged(topic)
+            yield Finding(topic, "ok", passes[topic]) if topic in passes else _unjudged(topic)
         yield from (Finding(topic, "fault" if one.serious else "note", one.message) for one in found)
-    if board is not None and kept is None:
+    if board is not None and saved is None:
         yield Finding("board", "note", "It is not a saved board: choose Set up the camera on the tablet.")
-    yield speed(picture, setup, "the camera's picture")
+    yield speed(picture, config, "the camera's picture")
 
 
-def speed(picture: Picture, setup: Setup, of: str) -> Finding:
+def speed(picture: Picture, config: TableConfig, of: str) -> Finding:
     start_s = time.perf_counter()
-    call_picture(picture, setup)
+    score_picture(picture, config)
     took_s = time.perf_counter() - start_s
-    said = f"Measuring {of} took {took_s:.2f} s"
+    took = f"Measuring {of} took {took_s:.2f} s"
     if took_s > SLOW_S:
         return Finding(
-            "speed", "note", f"{said}, which is slow: close other programs, and check the cooling."
+            "speed", "note", f"{took}, which is slow: close other programs, and check the cooling."
         )
-    return Finding("speed", "ok", f"{said}.")
+    return Finding("speed", "ok", f"{took}.")
 
 
 def _unjudged(topic: str) -> Finding:
     return Finding(topic, "note", "This is judged on the rings: put the house in view, in good light.")
 
 
-def _on_the_table(picture: Picture, shelf: Shelf) -> tuple[Setup, Board | None, Kept | None]:
+def _on_the_table(
+    picture: Picture, store: ProfileStore
+) -> tuple[TableConfig, Board | None, SavedBoard | None]:
     """A saved board if this is one; otherwise a sheet if it has a back or hog line, and else a coin board."""
-    board = find_for(picture, Setup.for_game(TABLE))
+    board = locate_board(picture, TableConfig.for_game(TABLE))
     if board is None:
-        return Setup.for_game(COIN), None, None
-    saved = [(kept, kept.profile.mounting) for kept in shelf.all() if kept.profile and kept.profile.mounting]
-    if match := best_match(board, saved):
-        kept, mounting = match
-        setup = describe_table(profile=kept.profile)
-        board = find_for(picture, setup) or board
-        return setup, as_set_up(picture.bgr, board, kept, mounting), kept
-    as_coins = find_for(picture, Setup.for_game(COIN)) or board
+        return TableConfig.for_game(COIN), None, None
+    candidates = [
+        (saved, saved.profile.mounting) for saved in store.all() if saved.profile and saved.profile.mounting
+    ]
+    if match := best_match(board, candidates):
+        saved, pose = match
+        config = parse_table_config(profile=saved.profile)
+        board = locate_board(picture, config) or board
+        return config, as_set_up(picture.bgr, board, saved, pose), saved
+    as_coins = locate_board(picture, TableConfig.for_game(COIN)) or board
     if not as_coins.layout.corners and (board.layout.back or board.layout.hog):
-        return Setup.for_game(TABLE), board, None
-    return Setup.for_game(COIN), as_coins, None
+        return TableConfig.for_game(TABLE), board, None
+    return TableConfig.for_game(COIN), as_coins, None

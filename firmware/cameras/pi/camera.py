@@ -4,6 +4,7 @@ The sensor runs in one full-field mode and feeds two streams: a small one for fo
 for measuring. Both have the same field and exposure, and a still never interrupts the frames.
 """
 
+import gc
 import logging
 import threading
 import time
@@ -12,13 +13,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import cv2
+import numpy as np
 
-from calibration.arrays import Floats, Image
-from firmware.frames import CameraAbsent, CameraBusy, CameraError, CameraStalled, Frame
-from firmware.pi import flicker
-from firmware.pi.automatics import Automatics, Metadata
-from firmware.pi.modes import Mode, full_field_modes, model_of
-from scorer.pictures.picture import Picture
+from calibration.arrays import Image
+from firmware.cameras.pi.auto_controls import AutoControls, Metadata
+from firmware.cameras.pi.modes import Mode, full_field_modes, model_of
+from firmware.cameras.source import CameraAbsent, CameraBusy, CameraError, CameraStalled, Frame
+from scorer.images.picture import Picture
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def import_picamera2() -> Any:
             cause = "is not installed"
         else:
             cause = f"does not load ({error})"
-        raise CameraAbsent(f"picamera2 {cause}: on a Pi, run firmware/install.sh to mend that.") from error
+        raise CameraAbsent(f"picamera2 {cause}: on a Pi, run firmware/install.sh to fix that.") from error
     return picamera2
 
 
@@ -64,7 +65,7 @@ class PiCamera:
     def __init__(self, sensor: str = "unknown") -> None:
         self._model = model_of(sensor)
         self._camera: Any = None
-        self._automatics: Automatics | None = None
+        self._auto_controls: AutoControls | None = None
         self._sizes_px: dict[str, tuple[int, int]] = {}
 
     @property
@@ -75,7 +76,7 @@ class PiCamera:
         number, sensor = attached()
         self._model = model_of(sensor)
         try:
-            self._camera = import_picamera2().Picamera2(number)
+            self._camera = _open_with_fixed_tone_curve(number, sensor)
         except IndexError as error:  # how releases up to 0.3.31 say that it has just gone
             raise CameraAbsent(NO_CAMERA) from error
         except (RuntimeError, OSError) as error:
@@ -95,12 +96,12 @@ class PiCamera:
         return Picture(bgr, self._model.focal_px(bgr.shape[1]))
 
     def settle(self) -> None:
-        if self._automatics is None:
+        if self._auto_controls is None:
             raise CameraStalled(STALLED)
-        self._automatics.settle()
+        self._auto_controls.settle()
 
     def close(self) -> None:
-        camera, self._camera, self._automatics = self._camera, None, None
+        camera, self._camera, self._auto_controls = self._camera, None, None
         if camera is None:
             return
         # A wedged driver can block in libcamera's stop, where nothing can interrupt it.
@@ -118,16 +119,16 @@ class PiCamera:
         for mode in modes:
             try:
                 self._configure(mode, libcamera.ColorSpace.Smpte170m())
+                self._camera.set_controls(self._fixed_controls(libcamera.controls))  # `configure` drops them
+                self._camera.start()  # which allocates the raw buffers
                 break
-            except (RuntimeError, OSError) as error:  # most likely too little memory for its buffers
+            except (RuntimeError, OSError) as error:  # most likely too little memory
                 if mode is modes[-1]:
                     raise
                 log.warning("The camera refused %s, so a smaller mode is tried: %s", mode, error)
         granted = self._camera.camera_configuration()
         self._sizes_px = {stream: granted[stream]["size"] for stream in ("main", "lores")}
-        self._camera.set_controls(self._fixed_controls())  # `configure` would discard them
-        self._camera.start()
-        self._automatics = Automatics(self._camera, libcamera.controls, self._metadata_and_grey)
+        self._auto_controls = AutoControls(self._camera, libcamera.controls, self._metadata_and_grey)
 
     def _configure(self, mode: Mode, colour_space: object) -> None:
         configuration = self._camera.create_video_configuration(
@@ -140,15 +141,12 @@ class PiCamera:
         )
         self._camera.configure(configuration)
 
-    def _fixed_controls(self) -> dict[str, object]:
-        limits = self._camera.camera_controls
-        controls: dict[str, object] = {}
-        if "FrameDurationLimits" in limits:
-            duration_us = flicker.frame_duration_us(limits["FrameDurationLimits"][0])
-            controls["FrameDurationLimits"] = (duration_us, duration_us)
-        if "Sharpness" in limits:
-            controls["Sharpness"] = 0.0  # sharpening draws a halo on the very edges that we measure
-        return controls
+    def _fixed_controls(self, enums: Any) -> dict[str, object]:
+        controls = {
+            "Sharpness": 0.0,  # sharpening draws a halo on the very edges that we measure
+            "NoiseReductionMode": enums.draft.NoiseReductionModeEnum.Off,  # a Pi 5 blends in earlier frames
+        }
+        return {name: value for name, value in controls.items() if name in self._camera.camera_controls}
 
     @contextmanager
     def _request(self) -> Iterator[Any]:
@@ -165,13 +163,28 @@ class PiCamera:
             yuv = request.make_array(stream)
         width, _ = self._sizes_px[stream]
         # The rows' padding is part of the planes' layout, so it is cropped only after converting.
-        bgr: Image = cv2.cvtColor(yuv, cv2.COLOR_YUV2BGR_I420)
+        bgr = np.asarray(cv2.cvtColor(yuv, cv2.COLOR_YUV2BGR_I420), np.uint8)
         return bgr if bgr.shape[1] == width else bgr[:, :width].copy()
 
-    def _metadata_and_grey(self) -> tuple[Metadata, Floats]:
+    def _metadata_and_grey(self) -> tuple[Metadata, Image]:
         width, height = self._sizes_px["lores"]
         with self._request() as request:
             return request.get_metadata(), request.make_array("lores")[:height, :width]
+
+
+def _open_with_fixed_tone_curve(number: int, sensor: str) -> Any:
+    """The stock tuning stretches the contrast of each frame, so a passing hand would change all the rest."""
+    camera_class = import_picamera2().Picamera2
+    try:
+        tuning = camera_class.load_tuning_file(f"{sensor}.json")
+        camera_class.find_tuning_algo(tuning, "rpi.contrast")["ce_enable"] = 0
+    except (RuntimeError, OSError, ValueError, LookupError, StopIteration):
+        log.warning("The %s has no tuning file that shotrock can read, so its contrast may vary.", sensor)
+        return camera_class(number)
+    # libcamera read its tuning when it listed the cameras, and starts afresh only once the last has closed.
+    camera_class(number).close()
+    gc.collect()
+    return camera_class(number, tuning=tuning)
 
 
 def _explained(error: BaseException) -> CameraError:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from firmware.cameras.source import FRAME_WIDTH_PX
+
 FULL_FIELD_SHARE = 0.97  # binned modes lose a few rows; the least cropped of the others keeps 75%
-SLOWEST_FPS = 13.0  # play is followed at 10, and this admits Camera Module 3 at its full size
-FRAME_WIDTH_PX = 1536
+MIN_FPS = 13.0  # play is followed at 10, and this admits Camera Module 3 at its full size
 ROW_ALIGNMENT_PX = 128  # YUV rows of such a width have no padding on any Pi
 
 
@@ -60,9 +61,9 @@ def full_field_modes(sensor_modes: Iterable[Mapping[str, Any]]) -> list[Mode]:
         _, _, width, height = mode["crop_limits"]
         return int(width * height)
 
-    def merit(mode: Mapping[str, Any]) -> tuple[float, int, int]:
-        return min(mode["fps"], SLOWEST_FPS), math.prod(mode["size"]), mode["bit_depth"]
+    def preference(mode: Mapping[str, Any]) -> tuple[float, int, int]:
+        return min(mode["fps"], MIN_FPS), math.prod(mode["size"]), mode["bit_depth"]
 
     widest = max(map(field, modes), default=0)
     full = [mode for mode in modes if field(mode) >= FULL_FIELD_SHARE * widest]
-    return [Mode(mode["size"], mode["bit_depth"]) for mode in sorted(full, key=merit, reverse=True)]
+    return [Mode(mode["size"], mode["bit_depth"]) for mode in sorted(full, key=preference, reverse=True)]

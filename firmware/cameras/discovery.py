@@ -4,10 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from firmware.frames import CameraAbsent, FrameSource
-from firmware.pi.camera import PiCamera, attached
-from firmware.video import VideoFile
-from firmware.webcam import Webcam
+from firmware.cameras.network import SCHEMES, NetworkCamera
+from firmware.cameras.pi.camera import PiCamera, attached
+from firmware.cameras.source import CameraAbsent, FrameSource
+from firmware.cameras.video import VideoFile
+from firmware.cameras.webcam import Webcam
 
 BOARD_MODEL = Path("/proc/device-tree/model")
 
@@ -22,7 +23,7 @@ def pi_model() -> str | None:
 
 
 def find_camera(spec: str) -> FrameSource | None:
-    """The source that `auto`, `pi`, `usb:N` or a video file's name stands for, not yet opened.
+    """The source that `auto`, `pi`, `usb:N`, a stream's address or a video's name stands for, not yet opened.
 
     Gives None for `none`. Raises `ValueError` for a spec that can never work, and `CameraAbsent` for a camera
     that may yet be plugged in.
@@ -36,10 +37,16 @@ def find_camera(spec: str) -> FrameSource | None:
         return PiCamera(attached()[1])
     if usb := re.fullmatch(r"usb(?::\s*([0-9]{1,3}))?", word):
         return Webcam(int(usb[1] or 0))
+    scheme, separator, rest = spec.strip().partition("://")
+    if separator and scheme.lower() in SCHEMES and rest:
+        return NetworkCamera(f"{scheme.lower()}://{rest}")
     if os.path.isfile(spec):  # noqa: PTH113 (before Python 3.14, Path.is_file raises on an overlong name)
         return VideoFile(Path(spec))
+    if re.search(r"//|[@?=]", spec):  # a mistyped address may hold a password, so it is not repeated
+        raise ValueError("There is no such file, and an address must begin http://, https:// or rtsp://.")
     raise ValueError(
-        f"The camera must be auto, pi, usb:N, none or a video file, and there is no file {spec!r}."
+        "The camera must be auto, pi, usb:N, none, a stream's address or a video file, "
+        f"and there is no file {spec!r}."
     )
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, Literal
 
-from scorer.live.follower import SLOT
+from scorer.live.controller import SLOT
 from scorer.live.view import LiveView
 from scorer.rules.events import EndCorrected
-from scorer.table import Refused, Snapshot, Table
+from scorer.session import Refused, Session, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +34,16 @@ def light_for(snapshot: Snapshot) -> Light:
     return _LIGHT_OF_SIGN.get(live.sign, "busy") if isinstance(live, LiveView) else "ready"
 
 
-def press(table: Table, measure: Callable[[], object]) -> None:
+def press(session: Session, measure: Callable[[], object]) -> None:
     """Confirm the end that is being asked about, or else take a measure.
 
     Once the next end is under way, a press is about the pieces that lie there now.
     """
-    game = table.snapshot.game
+    game = session.snapshot.game
     try:
         if game and game.unsettled and game.unsettled[-1] is game.ends[-1] and not game.play.shots:
             end = game.ends[-1]
-            table.apply(game.id, EndCorrected(end.number, end.team, end.points), if_revision=game.revision)
+            session.apply(game.id, EndCorrected(end.number, end.team, end.points), if_revision=game.revision)
         else:
             measure()
     except Refused as refusal:
@@ -52,16 +52,16 @@ def press(table: Table, measure: Callable[[], object]) -> None:
 
 @contextmanager
 def button_and_lamp(
-    table: Table, measure: Callable[[], object], environment: Mapping[str, str] = os.environ
+    session: Session, measure: Callable[[], object], environment: Mapping[str, str] = os.environ
 ) -> Iterator[None]:
     """Drive whichever of them the environment names a pin for. A fault is logged, and play goes on."""
     with ExitStack() as stack:
         if button := _device(stack, environment, "BUTTON", "Button", bounce_time=BOUNCE_S):
-            button.when_pressed = lambda: press(table, measure)
+            button.when_pressed = lambda: press(session, measure)
         if led := _device(stack, environment, "LAMP", "LED"):
             lamp = _Lamp(led)
-            stack.callback(table.subscribe(lamp.follow))
-            lamp.follow(table.snapshot)
+            stack.callback(session.subscribe(lamp.follow))
+            lamp.follow(session.snapshot)
         yield
 
 

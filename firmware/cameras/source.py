@@ -1,4 +1,4 @@
-"""The one interface over Pi cameras, USB webcams and video files.
+"""The one interface over Pi cameras, webcams, network cameras, phones and video files.
 
 A source is made cheaply and touches no hardware until `open`. One thread at a time uses it. After any
 `CameraError` the caller closes it, and may open it again.
@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from calibration.arrays import Image
-from scorer.pictures.picture import Picture
+from scorer.images.picture import Picture
+
+FRAME_WIDTH_PX = 1536  # for following play; stills keep the full size
 
 
 class CameraError(Exception):
@@ -48,7 +50,7 @@ class FrameSource(Protocol):
         """True for a camera that may face people and that nobody named: a webcam found by `auto`."""
 
     def open(self) -> None:
-        """Start the camera, let its automatics settle and lock them. Raises `CameraError`."""
+        """Start the camera, let exposure, colour and focus settle, and lock them. Raises `CameraError`."""
 
     def newest(self) -> Frame:
         """The newest frame not yet handed out, dropping older ones.

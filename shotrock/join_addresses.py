@@ -6,10 +6,10 @@ from contextlib import suppress
 from firmware.settings import installed
 from firmware.wifi import wifi_name
 from web.hosts import network_addresses, url
-from web.setup_card import WayIn
+from web.routes.setup_card import JoinNetwork
 
 
-def ways_in(port: int) -> list[WayIn]:
+def join_networks(port: int) -> list[JoinNetwork]:
     """The network that the box is on, and then its own hotspot if it has one."""
     settings = None
     with suppress(PermissionError):
@@ -18,10 +18,10 @@ def ways_in(port: int) -> list[WayIn]:
     # Only the installer makes sure that the name is announced.
     by_name = [url(f"{socket.gethostname().split('.')[0].lower()}.local", port)] if settings else []
     addresses = [address for address in network_addresses() if not hotspot or address != hotspot.address]
-    ways = []
+    networks = []
     if addresses or not hotspot:
         by_number = [url(address, port) for address in addresses[:1]]
-        ways.append(WayIn(wifi_name(), None, (*by_name, *by_number) or (url("localhost", port),)))
+        networks.append(JoinNetwork(wifi_name(), None, (*by_name, *by_number) or (url("localhost", port),)))
     if hotspot:
-        ways.append(WayIn(hotspot.name, hotspot.password, (url(hotspot.address, port),)))
-    return ways
+        networks.append(JoinNetwork(hotspot.name, hotspot.password, (url(hotspot.address, port),)))
+    return networks

@@ -44,17 +44,25 @@ SENSORS: dict[str, list[tuple[Size, int, float, Size]]] = {
 }
 SENSORS["imx708_wide"] = SENSORS["imx708"]
 CONTROL_DELAY_FRAMES = 6
-SCAN_FRAMES = 12
+# As slow as libcamera's algorithms.
+SCAN_FRAMES, DARK_SCAN_FRAMES = 73, 109
+AWB_PERIOD_FRAMES, AWB_SPEED = 10, 0.05
+MAX_AUTO_LIGHT_US = 66_000 * 16
 # Changes B, G, R so that OpenCV's BT.601 encoder writes the YUV that BT.709 would.
 BT709_THROUGH_BT601 = np.array([[0.958, 0.032, 0.010], [-0.067, 1.172, -0.105], [0.008, 0.078, 0.914]])
 
 AfModeEnum = IntEnum("AfModeEnum", "Manual Auto Continuous", start=0)
 AfTriggerEnum = IntEnum("AfTriggerEnum", "Start Cancel", start=0)
 AfStateEnum = IntEnum("AfStateEnum", "Idle Scanning Focused Failed", start=0)
+NoiseReductionModeEnum = IntEnum("NoiseReductionModeEnum", "Off Fast HighQuality Minimal", start=0)
 
 
 class WouldHang(BaseException):
     """Not an `Exception`, since no handler can catch a hang."""
+
+
+def stock_tuning() -> Config:
+    return {"version": 2, "algorithms": [{"rpi.awb": {}}, {"rpi.contrast": {"ce_enable": 1}}]}
 
 
 @dataclass
@@ -66,17 +74,21 @@ class Rig:
     release: tuple[int, int, int] = (0, 3, 38)
     busy: bool = False
     cable_dropped: bool = False
-    most_pixels: float = math.inf  # that the buffers' memory can hold in one frame
-    widest_lores_px: int = 1920
+    max_pixels: float = math.inf  # that the streams' buffers can hold in one frame
+    max_raw_pixels: float = math.inf  # and the sensor's own, which are allocated only at the start
+    has_tuning_file: bool = True
+    max_lores_px: int = 1920
     scene: Image = field(default_factory=lambda: np.full((48, 64, 3), 128, np.uint8))  # the whole field
     needed_us: float = 60_000  # exposure x gain that shows the scene as it is
     colour_gains: tuple[float, float] = (1.8, 1.6)
     mains_hz: int | None = None  # None: the light is steady
     dioptres: float | None = 2.0  # None: nothing to focus on
     cameras: list["Picamera2"] = field(default_factory=list)
+    tuning: Config | None = None  # what libcamera's manager started with; None while it is not running
 
     def modules(self) -> dict[str, Any]:
         enums = SimpleNamespace(AfModeEnum=AfModeEnum, AfTriggerEnum=AfTriggerEnum, AfStateEnum=AfStateEnum)
+        enums.draft = SimpleNamespace(NoiseReductionModeEnum=NoiseReductionModeEnum)
         spaces = SimpleNamespace(Smpte170m=lambda: "Smpte170m", Rec709=lambda: "Rec709")
         return {
             "picamera2": SimpleNamespace(Picamera2=type("Picamera2", (Picamera2,), {"rig": self})),
@@ -106,7 +118,8 @@ class CompletedRequest:
 
     def _row_gains(self, height: int) -> Floats:
         rig, exposure_us = self._camera.rig, self._metadata["ExposureTime"]
-        light = np.full(height, exposure_us * self._metadata["AnalogueGain"] / rig.needed_us)
+        gain = self._metadata["AnalogueGain"] * self._metadata["DigitalGain"]
+        light = np.full(height, exposure_us * gain / rig.needed_us)
         if rig.mains_hz:  # a lamp that dips by a third, through a rolling shutter
             rate = 4 * math.pi * rig.mains_hz / 1e6
             starts = self._start_us + np.linspace(0, 25_000, height)
@@ -122,13 +135,25 @@ class Picamera2:
     is_open: bool
 
     @classmethod
+    def load_tuning_file(cls, tuning_file: str) -> Config:
+        if not cls.rig.has_tuning_file:
+            raise RuntimeError("Tuning file not found")
+        return stock_tuning()
+
+    @staticmethod
+    def find_tuning_algo(tuning: Config, name: str) -> Config:
+        return next(algorithm for algorithm in tuning["algorithms"] if name in algorithm)[name]
+
+    @classmethod
     def global_camera_info(cls) -> list[Config]:
+        cls.rig.tuning = cls.rig.tuning or stock_tuning()
         usb = [{"Model": "HD Webcam", "Id": "/base/scb/pcie/usb@0,0-1.1:1.0", "Num": 0}] * cls.rig.usb_camera
         ribbon = {"Model": cls.rig.sensor, "Id": f"/base/soc/i2c0mux/{cls.rig.sensor}@1a", "Num": len(usb)}
         return ([ribbon] if cls.rig.sensor else []) + usb
 
-    def __init__(self, camera_num: int = 0) -> None:
+    def __init__(self, camera_num: int = 0, tuning: Config | None = None) -> None:
         rig = self.rig
+        rig.tuning = rig.tuning or tuning or stock_tuning()
         if rig.sensor is None or camera_num > 0:
             absent = IndexError if rig.release <= (0, 3, 31) else RuntimeError
             raise absent(f"No camera number {camera_num} found")
@@ -145,7 +170,8 @@ class Picamera2:
         self._asked: Config = {}
         self._on_the_way: deque[Config] = deque([{}] * CONTROL_DELAY_FRAMES)
         self._pictures: dict[str, Image] = {}
-        self._held = self._stuck_jobs = self._scan = 0
+        self._held = self._stuck_jobs = self._scan = self._awb_frames = 0
+        self._colour_gains = self._awb_target = np.array([2.2, 1.4])
         self._light_us, self._clock_us, self._lens, self._focus = 20_000.0, 0.0, 1.0, AfStateEnum.Idle
 
     @property
@@ -164,8 +190,7 @@ class Picamera2:
             "ExposureTime": (30, 10**8, 20_000),
             "AnalogueGain": (1.12, 16.0, 1.0),
             "FrameDurationLimits": (round(1e6 / self._mode[2]), 10**8, 33_333),
-            "AeFlickerMode": (0, 1, 0),
-            "AeFlickerPeriod": (100, 10**6, None),
+            "NoiseReductionMode": (0, 4, 0),
             "Sharpness": (0.0, 16.0, 1.0),
         }
         if not self.rig.mono:
@@ -202,18 +227,18 @@ class Picamera2:
             raise RuntimeError("lores stream must be YUV")
         if any(side % 2 for stream in (main, lores) if stream for side in stream["size"]):
             raise RuntimeError("width and height should be even")
-        if math.prod(main["size"]) > self.rig.most_pixels:
+        if math.prod(main["size"]) > self.rig.max_pixels:
             raise OSError(12, "Cannot allocate memory")
         if lores:  # adjusted without a word
             width, height = lores["size"]
-            shrink = min(1, self.rig.widest_lores_px / width)
+            shrink = min(1, self.rig.max_lores_px / width)
             lores["size"] = (2 * round(width * shrink / 2), 2 * round(height * shrink / 2))
         width, height = (camera_config["sensor"] or {}).get("output_size", main["size"])
         large_enough = (mode for mode in self._modes if mode[0][0] >= width and mode[0][1] >= height)
         alike = [mode for mode in large_enough if abs(mode[0][0] / mode[0][1] - width / height) < 0.01]
         self._mode = (alike or self._modes[-1:])[0]
         self._config, self._pictures = camera_config, {}
-        self._asked = {"FrameDurationLimits": (33_333, 33_333)}
+        self._asked = {"FrameDurationLimits": (33_333, 33_333), "NoiseReductionMode": 1}
 
     def camera_configuration(self) -> Config:
         return self._config
@@ -228,6 +253,8 @@ class Picamera2:
         self._asked |= controls
 
     def start(self) -> None:
+        if math.prod(self._mode[0]) > self.rig.max_raw_pixels:
+            raise RuntimeError("Failed to start camera: Cannot allocate memory")
         self.applied, self._asked, self.started = self.applied | self._asked, {}, True
 
     def capture_request(self, wait: float | None = None) -> CompletedRequest:
@@ -262,21 +289,28 @@ class Picamera2:
 
     def close(self) -> None:
         self.stop()
-        self.is_open = False
+        self.is_open, self.rig.tuning = False, None
 
     def _expose(self, duration_us: float) -> Config:
-        self._light_us *= (self.rig.needed_us / self._light_us) ** 0.3
-        least, most, _ = self.camera_controls["AnalogueGain"]
+        self._light_us *= (min(self.rig.needed_us, MAX_AUTO_LIGHT_US) / self._light_us) ** 0.2
+        min_gain, max_gain, _ = self.camera_controls["AnalogueGain"]
         fixed_us, fixed_gain = self.applied.get("ExposureTime"), self.applied.get("AnalogueGain")
-        exposure_us = min(fixed_us or min(self._light_us / least, 27_000), duration_us)
-        if self.applied.get("AeFlickerMode") and not (fixed_us or fixed_gain):
-            exposure_us = exposure_us - exposure_us % self.applied["AeFlickerPeriod"] or exposure_us
-        gain = min(max(fixed_gain or self._light_us / exposure_us, least), most)
-        metadata: Config = {"ExposureTime": int(exposure_us), "AnalogueGain": gain}
-        if not self.rig.mono:
-            automatic = self.applied.get("AwbEnable", True)
-            metadata["ColourGains"] = self.rig.colour_gains if automatic else self.applied["ColourGains"]
-        return metadata
+        automatic_us = max(min(self._light_us / min_gain, 27_000), self._light_us / max_gain)
+        exposure_us = min(fixed_us or automatic_us, duration_us)
+        gain = min(max(fixed_gain or self._light_us / exposure_us, min_gain), max_gain)
+        digital_gain = 1.0 if fixed_us and fixed_gain else max(1.0, self._light_us / exposure_us / gain)
+        metadata = {"ExposureTime": int(exposure_us), "AnalogueGain": gain, "DigitalGain": digital_gain}
+        return metadata if self.rig.mono else metadata | {"ColourGains": self._balance_white()}
+
+    def _balance_white(self) -> tuple[float, ...]:
+        if self.applied.get("AwbEnable", True):
+            self._awb_frames += 1
+            if self._awb_frames % AWB_PERIOD_FRAMES == 0:
+                self._awb_target = np.array(self.rig.colour_gains)
+            self._colour_gains = self._colour_gains + AWB_SPEED * (self._awb_target - self._colour_gains)
+        else:
+            self._colour_gains = self._awb_target = np.array(self.applied["ColourGains"])
+        return tuple(self._colour_gains.tolist())
 
     def _move_lens(self, arrived: Config) -> Config:
         if not self._has_motor:
@@ -284,12 +318,13 @@ class Picamera2:
         if self.applied.get("AfMode", AfModeEnum.Manual) == AfModeEnum.Manual:
             self._scan, self._focus, self._lens = 0, AfStateEnum.Idle, arrived.get("LensPosition", self._lens)
         elif "AfTrigger" in arrived:
-            self._scan, self._focus, self._lens = SCAN_FRAMES, AfStateEnum.Scanning, 7.0
+            self._scan = SCAN_FRAMES if self.rig.dioptres else DARK_SCAN_FRAMES
+            self._focus, self._lens = AfStateEnum.Scanning, 7.0
         elif self._scan:
             self._scan -= 1
             if not self._scan:
                 self._focus = AfStateEnum.Focused if self.rig.dioptres else AfStateEnum.Failed
-                self._lens = self.rig.dioptres or 1.0
+                self._lens = self.rig.dioptres or self._lens
         return {"AfState": int(self._focus), "LensPosition": self._lens}
 
     def _picture(self, name: str) -> Image:
