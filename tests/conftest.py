@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks.chromium import chromium_path, launch_chromium
 from shotrock.threads import calm_thread_pools
 
 calm_thread_pools()
@@ -19,22 +20,22 @@ settings.register_profile("explore", settings.get_profile("quick"), derandomize=
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-CHROMIUM_FLAGS = [
-    # localhost counts as a secure origin, which would hide what a tablet lacks over plain http.
-    "--host-resolver-rules=MAP shotrock.test 127.0.0.1,"
-    " MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-    "--no-proxy-server",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+
+
+def pytest_collection_modifyitems(config, items):
+    """The labelled sets cannot be installed, so a clone without them has fewer tests, in CI too."""
+    if not (SHARED / "pictures").is_dir():
+        config.hook.pytest_deselected(items=[item for item in items if "shared" in item.fixturenames])
+        items[:] = [item for item in items if "shared" not in item.fixturenames]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not (SHARED / "pictures").is_dir():
+        terminalreporter.write_line("There is no ../shared, so the tests of its labelled sets were left out.")
 
 
 def lacking(what):
-    """Skip the test, except in CI, where nothing may be skipped."""
+    """Skip the test, except in CI, which can install every program."""
     if os.environ.get("CI", "").lower() == "true":
         pytest.fail(f"CI needs {what}", pytrace=False)
     pytest.skip(f"needs {what}")
@@ -43,8 +44,6 @@ def lacking(what):
 @pytest.fixture(scope="session")
 def shared():
     """The labelled sets that lie beside the checkout."""
-    if not (SHARED / "pictures").is_dir():
-        lacking("the labelled sets in ../shared")
     return SHARED
 
 
@@ -55,15 +54,22 @@ def program():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    """Headless Chromium, in which http://shotrock.test:PORT is this machine."""
+def playwright():
     from playwright.sync_api import sync_playwright
 
-    found = os.environ.get("SHOTROCK_CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
     with sync_playwright() as playwright:
-        path = found or playwright.chromium.executable_path
-        if not Path(path).is_file():
-            lacking("Chromium, on the PATH or named by SHOTROCK_CHROMIUM")
-        chromium = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-        yield chromium
-        chromium.close()
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def chromium(playwright):
+    if not Path(chromium_path(playwright.chromium)).is_file():
+        lacking("Chromium, on the PATH or named by SHOTROCK_CHROMIUM")
+    return playwright.chromium
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
+    """Headless Chromium, in which http://shotrock.test:PORT is this machine."""
+    with launch_chromium(chromium) as browser:
+        yield browser

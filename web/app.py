@@ -6,17 +6,20 @@ from collections.abc import Iterable, Sequence
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from scorer.record.codec import RecordError
-from scorer.table import Busy, Conflict, NotFound, Refused, Table
-from web import camera as camera_routes
-from web import games, guard, join, measure, pages
-from web.access import Access, TooManyGuesses
+from scorer.session import Busy, Conflict, NotFound, Refused, Session, Stale
+from scorer.storage.attachments import is_disk_full
+from scorer.storage.codec import RecordError
+from web import guard
+from web.auth import Access, TooManyGuesses
 from web.hosts import own_hosts
+from web.idempotency import Idempotency
+from web.routes import camera as camera_routes
+from web.routes import ends, exchange, games, join, measure, pages, players
+from web.routes.stream import state_routes
 from web.site import API, CameraView, Plugin, Site
-from web.stream import state_routes
 
 BODY_BYTES = 100_000  # routes that take files raise this for themselves
-_STATUS: dict[type[Exception], int] = {NotFound: 404, Conflict: 409, Busy: 429, TooManyGuesses: 429}
+_STATUS = {NotFound: 404, Conflict: 409, Busy: 429, TooManyGuesses: 429}
 _PLAINER = {
     404: "There is nothing at this address.",
     405: "This address does not take that method.",
@@ -25,7 +28,7 @@ _PLAINER = {
 
 
 def create_app(
-    table: Table,
+    session: Session,
     *,
     access: Access | None = None,
     camera: CameraView | None = None,
@@ -37,20 +40,25 @@ def create_app(
     app = Flask("web")
     app.config["MAX_CONTENT_LENGTH"] = BODY_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["shotrock"] = Site(table, access or Access(), camera, plugins, own_hosts(allowed_hosts))
-    app.jinja_env.globals.update(plugins=plugins, has_camera=camera is not None)
+    app.extensions["shotrock"] = Site(session, access or Access(), camera, plugins, own_hosts(allowed_hosts))
+    app.jinja_env.globals.update(plugins=plugins)
     app.before_request(guard.check_request)
     app.after_request(guard.add_headers)
+    Idempotency().install(app)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(Refused, _refusal)
     app.register_error_handler(RecordError, lambda error: _error(str(error), 507))
+    app.register_error_handler(OSError, _disk_fault)
     own = (
         pages.blueprint,
         games.blueprint,
+        ends.blueprint,
+        players.blueprint,
+        exchange.blueprint,
         measure.blueprint,
         join.blueprint,
         camera_routes.blueprint,
-        state_routes(table),
+        state_routes(session),
     )
     for blueprint in (*own, *(plugin.blueprint for plugin in plugins if plugin.blueprint)):
         app.register_blueprint(blueprint)
@@ -59,25 +67,33 @@ def create_app(
 
 def _http_error(error: HTTPException) -> Response:
     status, message = error.code or 500, error.description or ""
-    if status == 413:
-        message = f"This is too large; the limit is {(request.max_content_length or 0) / 1e6:.3g} MB."
-    elif message == type(error).description:
-        message = _PLAINER.get(status, f"{error.name}.")
+    if message == type(error).description:
+        too_large = f"This is too large; the limit is {(request.max_content_length or 0) / 1e6:.3g} MB."
+        message = too_large if status == 413 else _PLAINER.get(status, f"{error.name}.")
     response = _error(message, status)
     response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
     return response
 
 
 def _refusal(error: Refused) -> Response:
-    response = _error(str(error), _STATUS.get(type(error), 400))
+    status = next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 400)
+    response = _error(str(error), status, field=error.field, stale=isinstance(error, Stale))
     if isinstance(error, TooManyGuesses):
         response.headers["Retry-After"] = str(error.wait_s)
     return response
 
 
-def _error(message: str, status: int) -> Response:
+def _disk_fault(error: OSError) -> Response:
+    if not is_disk_full(error):
+        raise error
+    return _error("The disk is full; free some space, then try again.", 507)
+
+
+def _error(message: str, status: int, **details: object) -> Response:
     if request.path.startswith(API) or "text/html" not in request.headers.get("Accept", ""):
-        response = make_response(jsonify(error=message), status)
+        response = make_response(
+            jsonify(error=message, **{name: value for name, value in details.items() if value}), status
+        )
     else:
         response = make_response(render_template("error.html", message=message, status=status), status)
     if status == 401:

@@ -39,7 +39,7 @@ def check_request() -> None:
     if request.endpoint not in _OPEN_WRITES:
         _require_joined()
         with suppress(KeyError, ValueError):
-            site.table.clock.hear(float(request.headers["X-Client-Time"]) / 1000)
+            site.session.clock.hear(float(request.headers["X-Client-Time"]) / 1000)
 
 
 def add_headers(response: Response) -> Response:

@@ -1,13 +1,14 @@
 """The names and addresses by which this machine may be asked for."""
 
 import ipaddress
+import re
 import socket
-import struct
-import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from urllib.parse import urlsplit
 
+import ifaddr
+
+HTTPS_PORT_KEY = "shotrock.https_port"  # in the WSGI environment; None without https
 # Suffixes that routers and mDNS add, and under which no stranger can publish a name.
 LOCAL_SUFFIXES = (
     "",
@@ -20,8 +21,12 @@ LOCAL_SUFFIXES = (
     ".test",
     ".fritz.box",
 )
-_SIOCGIFADDR = 0x8915
-_VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr", "tun", "tailscale")
+# Containers, virtual machines and VPNs, as Linux and macOS name them and as Windows describes them.
+_VIRTUAL_INTERFACE = re.compile(
+    r"^(docker|br-|bridge|veth|virbr|vmnet|vboxnet|u?tun|tap|wg|zt)"
+    r"|hyper-v|virtualbox|vmware|vpn|tunnel|tailscale|zerotier",
+    re.IGNORECASE,
+)
 
 
 def own_hosts(extra: Iterable[str] = ()) -> Callable[[str], bool]:
@@ -61,26 +66,20 @@ def is_loopback(name: str) -> bool:
 
 
 def network_addresses() -> list[str]:
-    """This machine's IPv4 addresses that a phone could reach, likeliest first. Nothing is sent."""
-    found = []
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            for _, name in sorted(
-                socket.if_nameindex(), key=lambda pair: pair[1].startswith(_VIRTUAL_INTERFACES)
-            ):
-                with suppress(OSError):  # the interface has no address
-                    answer = fcntl.ioctl(probe, _SIOCGIFADDR, struct.pack("256s", name.encode()))
-                    found.append(socket.inet_ntoa(answer[20:24]))
-    else:
-        with suppress(OSError):
-            found = socket.gethostbyname_ex(socket.gethostname())[2]
-    return [address for address in found if not is_loopback(address) and not address.startswith("169.254.")]
+    """This machine's IPv4 addresses that a phone could reach, likeliest first."""
+    found = [
+        (bool(_VIRTUAL_INTERFACE.search(adapter.nice_name)), ipaddress.ip_address(entry.ip))
+        for adapter in ifaddr.get_adapters()
+        for entry in adapter.ips
+        if isinstance(entry.ip, str)  # an IPv6 address is a tuple
+    ]
+    found.sort(key=lambda pair: (pair[0], not pair[1].is_private))
+    return [str(address) for _, address in found if not (address.is_loopback or address.is_link_local)]
 
 
-def url(host: str, port: int) -> str:
-    return "http://" + (f"[{host}]" if ":" in host else host) + ("" if port == 80 else f":{port}")
+def url(host: str, port: int, scheme: str = "http") -> str:
+    is_default = (scheme, port) in (("http", 80), ("https", 443))
+    return f"{scheme}://" + (f"[{host}]" if ":" in host else host) + ("" if is_default else f":{port}")
 
 
 def reachable_url(bound_host: str, port: int) -> str:

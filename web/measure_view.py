@@ -1,125 +1,215 @@
 """A measurement as the Measure page shows it. Pixels are those of `Picture.bgr`."""
 
-import math
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from calibration.arrays import Floats
-from scorer.calling.call import Call, CalledPiece, Margin
-from scorer.calling.margins import is_certain
-from scorer.calling.standing import Standing
-from scorer.phrases import LIMITS, OUT_OF_PLAY
-from scorer.pictures.overlay import circle, rim_height
+from calibration.arrays import Point
+from calibration.layout import Layout
+from calibration.numerics import circle_points
+from scorer import phrases
+from scorer.config import TableConfig
+from scorer.images.canvas import closed
+from scorer.images.overlay import PIECE_DOUBTS, line_points, patches, rim
+from scorer.pieces.sampling import Sampler
+from scorer.pieces.teaching import locate_spots
 from scorer.position import Position
-from scorer.record.shapes import Json
-from scorer.setup import Setup
-from scorer.table.measuring import Measurement
-from web.measure_pictures import line_points, windows
+from scorer.report import report
+from scorer.result import Result
+from scorer.scoring.decide import score_position
+from scorer.scoring.decision import Decision, Margin
+from scorer.scoring.margins import is_certain, pair_margin
+from scorer.scoring.ranking import Ranking
+from scorer.session.measurements import Measurement
+from scorer.storage.serialisers import Json
+from web.measure_pictures import is_close, windows
 
-FARTHEST_PX = 1e5  # a point behind the camera projects to millions
+MAX_PX = 1e5  # a point behind the camera projects to millions
 
 
-def measurement_json(measurement: Measurement) -> Json:
-    call, setup, position = measurement.call, measurement.setup, measurement.call.position
+def measurement_json(measurement: Measurement, last_taps: Sequence[Point]) -> Json:
+    decision, config, position = measurement.decision, measurement.config, measurement.decision.position
     return {
         "id": measurement.id,
-        "game_id": measurement.game_id,
-        "end": measurement.end,
-        "is_opening_draw": measurement.is_opening_draw,
-        "is_corrected": measurement.is_corrected,
-        "game": setup.rules.name,
-        "must_touch_house": setup.rules.must_touch_house,
-        "has_millimetres": setup.house_mm is not None,
-        "size_px": measurement.picture.bgr.shape[1::-1],
-        "status": call.status,
-        "reason": call.reason,
-        "message": call.message,
-        "score": call.score and asdict(call.score),
-        "closest": call.closest,
-        "teams": setup.teams or (position.teams if position else ()),
-        "house": position and _house(position),
-        "pieces": [_piece(called, position, setup) for called in call.pieces] if position else [],
-        "margin": position and _margin(call, position, setup),
+        "photo_id": measurement.photo_id,
+        "size_px": measurement.picture.size_px,
+        **asdict(measurement.purpose),
+        "corrections": len(measurement.steps),
+        "lapsed": measurement.lapsed,
+        "game": config.rules.name,
+        "must_touch_house": config.rules.must_touch_house,
+        "has_millimetres": config.house_mm is not None,
+        "status": decision.status,
+        "reason": decision.reason,
+        "message": decision.message,
+        "score": decision.score and asdict(decision.score),
+        "closest": decision.closest,
+        "teams": config.teams or (position.teams if position else ()),
+        "taught_teams": [sample.team for sample in config.team_samples],
+        "last_taps": last_taps,
+        "house": None,
+        "pieces": [],
+        "patches": [],
+        "spots": [],
+    } | (_position_json(measurement, position) if position else {})
+
+
+def _position_json(measurement: Measurement, position: Position) -> Json:
+    decision, config, camera = measurement.decision, measurement.config, position.board.camera
+    return {
+        "colours_seen": position.colours_seen,
+        "house": _house(position, decision),
+        "pieces": list(_pieces(position, decision, config)),
+        "patches": [
+            {
+                "name": patch.name,
+                "px": _listed(camera.to_image(patch.outline.mean(axis=0))),
+                "outline": _listed(camera.to_image(patch.outline)),
+                "stops_score": patch.stops_score,
+            }
+            for patch in patches(position, config)
+        ],
+        "spots": list(_spots(measurement, position)),
+        "nearest": _nearest(measurement, position),
+        "margin": _margin(measurement, position),
     }
 
 
-def gap_sentence(margin: Margin, position: Position, setup: Setup) -> str:
-    """Such as "Red is closer by 0.9 ± 0.3 mm"."""
-    team = position.pieces[margin.first].colour.capitalize()
-    amount, sure = _amount(abs(margin.gap), margin.uncertainty, setup), is_certain(margin)
-    if margin.against == "piece":
-        return f"{team} is closer by {amount}" if sure else f"The difference is {amount}"
-    if not sure:
-        return f"{team} is {amount} from {LIMITS[margin.against]}"
-    if margin.against == "house":
-        return f"{team} {'is in' if margin.gap >= 0 else 'misses'} the house by {amount}"
-    return f"{team} is {'in' if margin.gap > 0 else 'out of'} play at {LIMITS[margin.against]} by {amount}"
+def _listed(points: ArrayLike, digits: int = 1) -> object:
+    return np.clip(np.nan_to_num(np.asarray(points, float)), -MAX_PX, MAX_PX).round(digits).tolist()
 
 
-def _amount(length: float, uncertainty: float, setup: Setup, unit: str = "% of the house's radius") -> str:
-    """The uncertainty is rounded up, so that the page never claims more than was measured."""
-    scale = setup.mm_per_radius or 100
-    spread = uncertainty * scale
-    digits = 2 if spread < 0.2 else 1 if spread < 3 else 0
-    figures = f"{length * scale:.{digits}f} ± {math.ceil(spread * 10**digits) / 10**digits:.{digits}f}"
-    return figures + (" mm" if setup.mm_per_radius else unit)
+def _house(position: Position, decision: Decision) -> Json:
+    board = position.board
 
+    def lines(layout: Layout) -> list[object]:
+        found = filter(None, (layout.back, layout.hog, *layout.sides))
+        return [_listed(board.camera.to_image(line_points(line))) for line in found]
 
-def _listed(points: Floats, digits: int = 1) -> list[list[float]]:
-    listed: list[list[float]] = (
-        np.clip(np.nan_to_num(points), -FARTHEST_PX, FARTHEST_PX).round(digits).tolist()
-    )
-    return listed
-
-
-def _house(position: Position) -> Json:
-    board, layout = position.board, position.board.layout
-    lines = (line_points(line) for line in (layout.back, layout.hog, *layout.sides) if line)
-    covers = (np.array(found.outline) for found in position.obstructions if found.outline)
+    drawn = lines(board.layout)
+    alternatives = board.layout.alternatives if decision.reason == "line_unclear" else ()
     return {
         "button": board.camera.button_px,
-        "rings": [_listed(board.camera.to_image(circle((0, 0), radius, 96))) for radius in board.ring_radii],
-        "lines": [_listed(board.camera.to_image(points)) for points in lines],
-        "obstructions": [_listed(board.camera.to_image(points)) for points in covers],
+        "rings": [
+            _listed(board.camera.to_image(closed(circle_points(96, ring)))) for ring in board.ring_radii
+        ],
+        "lines": drawn,
+        "unclear_lines": [line for layout in alternatives for line in lines(layout) if line not in drawn],
+        "others": board.other_houses_px,
     }
 
 
-def _piece(called: CalledPiece, position: Position, setup: Setup) -> Json:
-    piece, camera, rim = called.piece, position.board.camera, rim_height(position.shape)
-    touches = piece.distance <= 1 + position.shape.radius
-    return {
-        "index": called.index,
-        "colour": piece.colour,
-        "px": _listed(camera.to_image(piece.at, rim)),
-        "outline": _listed(camera.to_image(circle(piece.at, position.shape.radius, 36), rim)),
-        "distance": _amount(piece.distance, called.uncertainty, setup, "%"),
-        "counts": bool(called.counts),
-        "in_house": dict(position.ruled_in_house).get(called.index, bool(touches)),
-        "out": called.removal and OUT_OF_PLAY.get(called.removal, "out of play"),
-        "flags": called.flags,
-    }
+def _pieces(position: Position, decision: Decision, config: TableConfig) -> Iterator[Json]:
+    result, camera, height = report(decision, config), position.board.camera, position.shape.rim_height
+    disputed = _disputed(position, config) if decision.reason == "line_unclear" else set()
+    for scored, measured in zip(decision.pieces, result.pieces, strict=True):
+        piece = scored.piece
+        touches = piece.distance <= 1 + position.radius_of(piece)
+        yield {
+            "index": scored.index,
+            "colour": piece.colour,
+            "px": _listed(camera.to_image(piece.at, height)),
+            "outline": _listed(camera.to_image(rim(position, piece, 36), height)),
+            "distance": f"{phrases.distance(result, measured)} {phrases.give_or_take(result, measured)}",
+            "standing": phrases.piece_status(result, measured),
+            "counts": measured.counts,
+            "in_house": dict(position.ruled_in_house).get(scored.index, bool(touches)),
+            "out": not scored.in_play,
+            "doubts": sorted(PIECE_DOUBTS & set(scored.flags))
+            + ["line_unclear"] * (scored.index in disputed),
+        }
 
 
-def _margin(call: Call, position: Position, setup: Setup) -> Json | None:
-    margin, shown = call.margin, windows(call)
-    if margin is None or not shown:
+def _disputed(position: Position, config: TableConfig) -> set[int]:
+    """The pieces that are in play by one reading of the lines and out by another."""
+    board, in_play = position.board, set(Ranking.of(position, config).in_play())
+    others = (replace(position, board=replace(board, layout=layout)) for layout in board.layout.alternatives)
+    return {index for other in others for index in in_play ^ set(Ranking.of(other, config).in_play())}
+
+
+def _spots(measurement: Measurement, position: Position) -> Iterator[Json]:
+    """The ignored spots that this picture shows, so that nothing is passed over unseen."""
+    if not measurement.config.ignored_spots:
+        return
+    sampler, camera = Sampler(measurement.picture, position.board), position.board.camera
+    for index, spot in enumerate(measurement.config.ignored_spots):
+        for centre, radius in locate_spots(sampler, [spot])[0]:
+            yield {"index": index, "outline": _listed(camera.to_image(circle_points(24, radius) + centre))}
+
+
+def _nearest_pair(position: Position, decision: Decision, config: TableConfig) -> Margin | None:
+    """The two teams' best pieces in play, unless the players have said which is closer."""
+    best = {scored.piece.colour: scored.index for scored in reversed(decision.pieces) if scored.in_play}
+    return pair_margin(Ranking.of(position, config), position, *best.values()) if len(best) == 2 else None
+
+
+def _answers_nearest(measurement: Measurement, position: Position) -> bool:
+    """With no game to score, the first question is which team is nearer, in the house or not."""
+    decision, config = measurement.decision, measurement.config
+    if measurement.purpose.game_id or len({one.piece.colour for one in decision.pieces if one.in_play}) < 2:
+        return False
+    if decision.status == "scored" and decision.score and decision.score.team:
+        return True
+    anywhere = score_position(position, replace(config, rules=replace(config.rules, must_touch_house=False)))
+    return anywhere.reason in (None, "tie", "out_of_view") and decision.reason in (
+        None,
+        "tie",
+        "house_edge",
+        "out_of_view",
+    )
+
+
+def _nearest(measurement: Measurement, position: Position) -> Json | None:
+    if not _answers_nearest(measurement, position):
+        return None
+    decision, config = measurement.decision, measurement.config
+    pair = _nearest_pair(position, decision, config)
+    gap = _reported(decision, config, pair).margin
+    return {"team": decision.closest, "amount": gap and phrases.amount(gap)}
+
+
+def _reported(decision: Decision, config: TableConfig, margin: Margin | None) -> Result:
+    return report(replace(decision, margin=margin), config)
+
+
+def shown_margin(measurement: Measurement) -> Margin | None:
+    """The close comparison that the page magnifies: the first that is in doubt, or else the first."""
+    decision, position = measurement.decision, measurement.decision.position
+    if position is None:
+        return None
+    pair = (
+        _nearest_pair(position, decision, measurement.config)
+        if _answers_nearest(measurement, position)
+        else None
+    )
+    close = [margin for margin in (pair, decision.margin) if margin and is_close(position, margin)]
+    return min(close, key=is_certain, default=None)
+
+
+def _margin(measurement: Measurement, position: Position) -> Json | None:
+    config, margin = measurement.config, shown_margin(measurement)
+    if margin is None:
         return None
     dead_heat = None
     if margin.second is not None:
-        standing = Standing.of(position, setup)
-        dead_heat = asdict(standing.changed(margin.second, distance=standing.distances[margin.first]).score())
+        ranking = Ranking.of(position, config)
+        dead_heat = asdict(ranking.changed(margin.second, distance=ranking.distances[margin.first]).score())
     return {
         "against": margin.against,
         "is_certain": bool(is_certain(margin)),
-        "sentence": gap_sentence(margin, position, setup),
+        "sentence": phrases.margin(_reported(measurement.decision, config, margin)),
         "dead_heat": dead_heat,
         "windows": [
             {
                 "piece": index,
-                "outline": _listed(window.shares(window.outline), 4),
+                "outline": _listed(window.shares(rim(position, position.pieces[index])), 4),
+                "centre": _listed(window.shares(np.array(position.pieces[index].at)), 4)
+                if window.is_at_centre
+                else None,
                 "mark": _listed(window.shares(window.mark), 4),
             }
-            for index, window in shown.items()
+            for index, window in windows(position, margin).items()
         ],
     }

@@ -1,23 +1,32 @@
-"""Serving the app with waitress."""
+"""Serving the app with waitress, over http and https."""
 
 import errno
+import functools
 import logging
 import os
 import socket
+import ssl
 import threading
-from contextlib import suppress
-from typing import Any, Self
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask
 from waitress import wasyncore
 from waitress.server import create_server
 
-from scorer.pictures.reading import MAX_BYTES
-from web.stream import MOST_STREAMS
+from web.hosts import HTTPS_PORT_KEY
+from web.routes.stream import MAX_STREAMS
+from web.tls_proxy import TlsProxy
+from web.uploads import MAX_BODY_BYTES, LingeringChannel
 
-THREADS = MOST_STREAMS + 16  # so that requests are answered even when every stream is taken
-MOST_CONNECTIONS = 400  # a browser opens up to six; under the 512 that select() takes on Windows
-LARGEST_BODY_BYTES = MAX_BYTES * 5 // 4  # above the app's own limits, which give plainer refusals
+if TYPE_CHECKING:
+    from web.certificate import Certificate
+
+THREADS = MAX_STREAMS + 16  # so that requests are answered even when every stream is taken
+MAX_CONNECTIONS = 400  # a browser opens up to six; under the 512 that select() takes on Windows
 
 
 class ServeError(Exception):
@@ -46,28 +55,55 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
+@dataclass(frozen=True)
+class Https:
+    listener: socket.socket
+    folder: Path  # for the certificate
+
+    @functools.cached_property
+    def _certificate(self) -> "Certificate":
+        from web.certificate import Certificate  # slow to import, and most tables never need it
+
+        return Certificate(self.folder)
+
+    def context_for(self, address: str) -> ssl.SSLContext:
+        return self._certificate.context_for(address)
+
+
 class Server:
     """Answers in threads of its own while it is entered."""
 
-    def __init__(self, app: Flask, listener: socket.socket) -> None:
+    def __init__(self, app: WSGIApplication, listener: socket.socket, https: Https | None = None) -> None:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self.host, self.port = listener.getsockname()[:2]
+        self.https_port: int | None = https.listener.getsockname()[1] if https else None
+        self._app = app
+        self._proxy: TlsProxy | None = None
+        listeners = [listener]
+        if https:
+            listeners.append(listen("127.0.0.1", 0))
+            self._proxy = TlsProxy(https.listener, listeners[1].getsockname()[1], https.context_for)
         self._channels: dict[int, Any] = {}
-        self._server: Any = create_server(
-            app,
+        self._server = create_server(
+            self._answer,
             self._channels,
-            sockets=[listener],
+            sockets=listeners,
             server_name=self.host,
             threads=THREADS,
-            connection_limit=MOST_CONNECTIONS,
-            max_request_body_size=LARGEST_BODY_BYTES,
+            connection_limit=MAX_CONNECTIONS,
+            max_request_body_size=MAX_BODY_BYTES,
+            recv_bytes=1 << 16,  # a camera's frame in one or two reads
             outbuf_high_watermark=1_000_000,
             channel_request_lookahead=1,  # lets a stream see that its screen has gone
             channel_timeout=30,
             clear_untrusted_proxy_headers=False,  # the guard needs to see them
             ident="shotrock",
         )
+        self._acceptors = [self._channels[each.fileno()] for each in listeners]
+        for acceptor in self._acceptors:
+            acceptor.channel_class = LingeringChannel
         self._thread = threading.Thread(target=self._server.run, name="http", daemon=True)
+        self._running = ExitStack()
 
     @property
     def is_alive(self) -> bool:
@@ -75,10 +111,23 @@ class Server:
 
     def __enter__(self) -> Self:
         self._thread.start()
+        if self._proxy:
+            self._running.enter_context(self._proxy)
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._running.close()
         with suppress(OSError):  # a loop that is already awake closes the trigger before it is pulled
-            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            self._acceptors[0].trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
         self._thread.join(timeout=5)
-        self._server.task_dispatcher.set_thread_count(0)
+        self._acceptors[0].task_dispatcher.set_thread_count(0)
+
+    def _answer(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """To the app, SERVER_PORT is always the http port, so that one cookie joins both."""
+        environ[HTTPS_PORT_KEY] = self.https_port
+        if self._proxy and environ["SERVER_PORT"] == str(self._proxy.backend_port):
+            # Otherwise every phone would pass for this machine itself, which needs no PIN.
+            client = self._proxy.client_address(int(environ["REMOTE_PORT"]))
+            environ |= {"REMOTE_ADDR": client, "REMOTE_HOST": client, "SERVER_PORT": str(self.port)}
+            environ["wsgi.url_scheme"] = "https"
+        return self._app(environ, start_response)

@@ -1,16 +1,18 @@
 """What the app is handed, and how its routes reach it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from flask import Blueprint, abort, current_app, request
+from flask import Blueprint, Response, abort, current_app, request
 from pydantic import BaseModel, ValidationError
 
-from scorer.pictures.picture import Picture
-from scorer.table import Table
-from scorer.table.measuring import Measurements
-from web.access import Access
+from scorer.images.picture import Picture
+from scorer.position import Position
+from scorer.session import Invalid, Session
+from scorer.session.measurements import Measurements
+from scorer.storage.codec import first_fault
+from web.auth import Access
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -26,6 +28,9 @@ class CameraView(Protocol):
     def still(self) -> Picture | None:
         """A fresh picture at full resolution; None when there is none."""
 
+    def read_still(self, still: Picture) -> Position | None:
+        """The position in a still as live play knows it; None if it does not know this board."""
+
     def consent(self, allowed: bool) -> None:
         """The players' answer to "may shotrock use this webcam?"."""
 
@@ -40,11 +45,12 @@ class Plugin:
     script: str | None = None  # an ES module in static/, run on the scoreboard
     stylesheet: str | None = None  # in static/, loaded on every page
     links: tuple[tuple[str, str], ...] = ()  # (label, path), for the menu
+    welcome: str | None = None  # a template, shown with the choice of games
 
 
 @dataclass(frozen=True)
 class Site:
-    table: Table
+    session: Session
     access: Access
     camera: CameraView | None
     plugins: Sequence[Plugin]
@@ -57,8 +63,8 @@ def current_site() -> Site:
     return site
 
 
-def current_table() -> Table:
-    return current_site().table
+def current_session() -> Session:
+    return current_site().session
 
 
 def read_body(model: type[Model]) -> Model:
@@ -69,17 +75,12 @@ def read_body(model: type[Model]) -> Model:
     try:
         return model.model_validate_json(content.removeprefix(b"\xef\xbb\xbf") or b"{}")
     except ValidationError as error:
-        abort(400, explain(error))
+        field, message = first_fault(error)
+        raise Invalid(message.replace("It must", "The body must"), field=field or None) from error
 
 
-def explain(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    field = ".".join(str(part) for part in fault["loc"])[:60]
-    if not field:
-        return "The body must be a JSON object."
-    if fault["type"] == "missing":
-        return f'"{field}" is missing.'
-    if fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return f'"{field}" is not a known field.'
-    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    return f'"{field}" is wrong: {cause[:1].lower()}{cause[1:]}.'
+def download(content: str | bytes | Iterator[bytes], mimetype: str, name: str) -> Response:
+    """`name` is ours, and never holds a user's text."""
+    return Response(
+        content, mimetype=mimetype, headers={"Content-Disposition": f'attachment; filename="{name}"'}
+    )

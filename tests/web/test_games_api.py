@@ -1,12 +1,14 @@
+import errno
 import io
 import json
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scorer.rules.events import EndScored
-from scorer.table import Table
+from scorer.session import Session
 from tests.playing import BLUE, RED, new_game, on_table, terms
 from web import create_app
 
@@ -87,7 +89,7 @@ def test_words_as_people_type_them_mean_the_same(client):
         ("POST", "{game}/ends", [], 400, "JSON object"),
         ("PUT", "{game}/ends/1", {"team": RED, "points": 1}, 404, "not been played"),
         ("POST", "{game}/undo", {}, 409, "nothing to undo"),
-        ("DELETE", "{game}", None, 405, "method"),
+        ("PATCH", "{game}", None, 405, "method"),
         ("GET", f"{API}/games/none", None, 404, "no such game"),
         ("GET", f"{API}/games?limit=x", None, 400, "limit"),
         ("GET", f"{API}/nothing", None, 404, "nothing at this address"),
@@ -125,8 +127,8 @@ FIELDS = ["end", "team", "points", "if_revision", "kind", "answer", "shots", "na
 
 
 def test_no_body_causes_a_server_error():
-    with Table() as table:
-        client = create_app(table).test_client()
+    with Session() as session:
+        client = create_app(session).test_client()
         game = start(client)
         routes = [
             ("POST", "ends"),
@@ -145,8 +147,8 @@ def test_no_body_causes_a_server_error():
         send()
 
 
-def test_history_comes_in_pages_and_an_old_game_can_be_resumed(client, table):
-    ids = [on_table(table, terms(), (RED, points)).id for points in (1, 2, 3)]
+def test_history_comes_in_pages_and_an_old_game_can_be_resumed(client, session):
+    ids = [on_table(session, terms(), (RED, points)).id for points in (1, 2, 3)]
     page = client.get(f"{API}/games?limit=2").json
     assert ([game["totals"][RED] for game in page["games"]], page["more"]) == ([3, 2], True)
     page = client.get(f"{API}/games?limit=2&before={ids[1]}").json
@@ -159,12 +161,12 @@ def test_history_comes_in_pages_and_an_old_game_can_be_resumed(client, table):
     assert client.get(f"{API}/state").json["game"] is None
 
 
-def test_games_move_to_another_table_by_export_and_import(client, table):
-    game = on_table(table, terms(), (RED, 2))
+def test_games_move_to_another_table_by_export_and_import(client, session):
+    game = on_table(session, terms(), (RED, 2))
     export = client.get(f"{API}/export.json")
     assert export.headers["Content-Disposition"].startswith("attachment")
     assert f"{game.id}," in client.get(f"{API}/export.csv").text
-    with Table() as other:
+    with Session() as other:
         there = create_app(other).test_client()
         assert there.post(f"{API}/import", data=export.data).json == {"imported": 1, "already_here": 0}
         again = there.post(f"{API}/import", data={"file": (io.BytesIO(export.data), "games.json")})
@@ -177,25 +179,52 @@ def test_a_games_date_comes_from_the_tablet_when_the_box_is_behind(client):
     assert answer.json["started_at"].startswith("2100-01-01")
 
 
+def test_a_write_that_is_sent_again_with_its_key_is_done_once(client, session):
+    game = on_table(session, terms(), (RED, 1), (RED, 2), (RED, 3))
+    answers = [client.post(f"{API}/games/{game.id}/undo", headers={"Idempotency-Key": key}) for key in "aab"]
+    assert [answer.json["totals"][RED] for answer in answers] == [3, 3, 1]
+
+
+def test_a_refused_write_may_be_sent_again_with_its_key(client, session):
+    game, key = session.start(terms()), {"Idempotency-Key": "a"}
+    assert client.post(f"{API}/games/{game.id}/undo", headers=key).status_code == 409
+    session.apply(game.id, EndScored(1, RED, 1))
+    assert client.post(f"{API}/games/{game.id}/undo", headers=key).status_code == 200
+
+
+def test_a_new_game_can_insist_on_which_game_it_replaces(client, session):
+    old = session.start(terms())
+    session.start(terms())  # another game, at the same revision
+    answer = client.post(f"{API}/games", json=new_game(if_game=old.id, if_revision=1))
+    assert (answer.status_code, answer.json["stale"]) == (409, True)
+
+
+def test_an_import_past_the_limit_gets_413_and_one_on_a_full_disk_507(client, monkeypatch):
+    monkeypatch.setattr("web.routes.exchange.MAX_JSON_BYTES", 10)
+    assert client.post(f"{API}/import", data=b" " * 11).status_code == 413
+    monkeypatch.setattr("shutil.copyfileobj", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    assert client.post(f"{API}/import", data=b"{}").status_code == 507
+
+
 def next_state(stream):
     return json.loads(next(stream).decode().splitlines()[0].removeprefix("data: "))
 
 
-def test_the_stream_gives_the_whole_state_at_once_and_after_each_change(client, table):
-    game = table.start(terms())
+def test_the_stream_gives_the_whole_state_at_once_and_after_each_change(client, session):
+    game = session.start(terms())
     with client.get(f"{API}/events") as answer:
         stream = iter(answer.response)
         assert (answer.mimetype, next_state(stream)) == ("text/event-stream", client.get(f"{API}/state").json)
-        table.apply(game.id, EndScored(1, BLUE, 2))
+        session.apply(game.id, EndScored(1, BLUE, 2))
         assert next_state(stream)["game"]["totals"][BLUE] == 2
 
 
 def test_with_every_stream_taken_a_screen_still_gets_the_state_and_a_closed_one_frees_its_place(
-    table, monkeypatch
+    session, monkeypatch
 ):
-    monkeypatch.setattr("web.stream.MOST_STREAMS", 1)
-    monkeypatch.setattr("web.stream.HEARTBEAT_S", 0.001)
-    client = create_app(table).test_client()
+    monkeypatch.setattr("web.routes.stream.MAX_STREAMS", 1)
+    monkeypatch.setattr("web.routes.stream.HEARTBEAT_S", 0.001)
+    client = create_app(session).test_client()
     for _ in range(2):
         with client.get(f"{API}/events") as held:
             stream = iter(held.response)

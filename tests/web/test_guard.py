@@ -7,7 +7,7 @@ import pytest
 
 from tests.playing import new_game, terms
 from web import Access, create_app
-from web.access import FILE_NAME, GUESSES_EACH, GUESSES_IN_ALL, WINDOW_S, TooManyGuesses
+from web.auth import FILE_NAME, MAX_GUESSES_EACH, MAX_GUESSES_IN_ALL, WINDOW_S, TooManyGuesses
 
 API = "/api/v1"
 
@@ -28,8 +28,8 @@ def wrong(access):
     return f"{(int(access.pin) + 1) % 10**6:06}"
 
 
-def test_anyone_may_watch_and_learns_no_secret(guest, table, access):
-    game = table.start(terms())
+def test_anyone_may_watch_and_learns_no_secret(guest, session, access):
+    game = session.start(terms())
     pages = ["/", "/display", "/history", "/measure"]
     for path in [*pages, *(f"{API}/{route}" for route in ("state", "games", f"games/{game.id}", "access"))]:
         answer = guest.get(path)
@@ -40,7 +40,9 @@ def test_anyone_may_watch_and_learns_no_secret(guest, table, access):
 
 def test_every_write_and_every_picture_needs_joining(guest, app):
     asked = [
-        guest.open(re.sub(r"<[^>]+>", "1", rule.rule), method=method).status_code
+        guest.open(
+            re.sub(r"<(?:any\((\w+))?[^>]+>", lambda part: part[1] or "1", rule.rule), method=method
+        ).status_code
         for rule in app.url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
         if (method != "GET" or re.search(r"\.jpg|\.svg|pictures", rule.rule)) and rule.rule != f"{API}/join"
@@ -90,7 +92,7 @@ def test_a_new_pin_shuts_out_everyone_but_the_screen_that_asked(guest, client, a
 
 
 def test_guesses_are_limited_by_either_door_and_the_join_code_still_works(guest, access):
-    for _ in range(GUESSES_EACH):
+    for _ in range(MAX_GUESSES_EACH):
         assert start(guest, headers={"Authorization": f"Bearer {wrong(access)}"}) == 401
     answer = guest.post(f"{API}/join", json={"pin": access.pin})
     assert (answer.status_code, 0 < int(answer.headers["Retry-After"]) <= WINDOW_S) == (429, True)
@@ -101,7 +103,7 @@ def test_guesses_are_limited_by_either_door_and_the_join_code_still_works(guest,
 def test_many_addresses_get_no_more_guesses_and_the_limit_passes():
     clock_s = [0.0]
     access = Access(now_s=lambda: clock_s[0])
-    assert not any(access.is_pin(wrong(access), f"phone {number}") for number in range(GUESSES_IN_ALL))
+    assert not any(access.is_pin(wrong(access), f"phone {number}") for number in range(MAX_GUESSES_IN_ALL))
     with pytest.raises(TooManyGuesses):
         access.is_pin(access.pin, "another")
     clock_s[0] += WINDOW_S
@@ -112,8 +114,9 @@ def test_the_pin_outlasts_a_restart_privately_and_a_damaged_file_costs_only_a_ne
     file = tmp_path / FILE_NAME
     file.write_text('{"version": 1, "pin": "004217", "key": "abcdefghijklmnopqrstuv"}')
     assert Access(tmp_path).pin == "004217"
-    file.write_text('{"pin": "", "key": ""}')
-    assert len(Access(tmp_path).key) > 16
+    for damaged in ('{"pin": "", "key": ""}', 200_000 * "[", "", "[]"):
+        file.write_text(damaged)
+        assert len(Access(tmp_path).key) > 16
     assert Access(tmp_path).key == Access(tmp_path).key
     assert file.stat().st_mode & 0o077 == 0
 
@@ -152,12 +155,12 @@ def test_a_plain_form_is_not_taken_for_json(client):
         ),
     ],
 )
-def test_foreign_host_names_are_refused(table, host, status):
-    client = create_app(table, allowed_hosts=["Curling.pub"]).test_client()
+def test_foreign_host_names_are_refused(session, host, status):
+    client = create_app(session, allowed_hosts=["Curling.pub"]).test_client()
     assert client.get(f"{API}/state", headers={"Host": host}).status_code == status
 
 
-@pytest.mark.parametrize("path", ["/", "/static/style.css", f"{API}/state", "/nothing"])
+@pytest.mark.parametrize("path", ["/", "/static/shared/style.css", f"{API}/state", "/nothing"])
 def test_every_answer_carries_a_policy_that_allows_only_our_own_scripts(client, path):
     with client.get(path, headers={"Accept": "text/html"}) as answer:
         policy = answer.headers["Content-Security-Policy"]

@@ -4,21 +4,22 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware.loop import CameraLoop
-from scorer.table import Table
-from shotrock.show import Show, demo_setup
+from scorer.session import Session
+from shotrock.demo_game import Show, demo_setup
 from tests.firmware.test_loop import Camera
 from tests.scorer.live.tabletop import RAIL, Tabletop
-from web import create_app, live
+from web import create_app
+from web.routes import live
 
-FILM_MS = 240_000  # the demo's film, on a machine that is busy with other tests
+VIDEO_MS = 240_000  # the demo's video, on a machine that is busy with other tests
 
 
 @pytest.fixture
 def watch(serve, open_page, access):
     """Opens the scoreboard of a table with a follower."""
 
-    def watch(table, follower, camera=None, size="tablet"):
-        app = create_app(table, access=access, camera=camera, plugins=[live.plugin(follower)])
+    def watch(session, follower, camera=None, size="tablet", **options):
+        app = create_app(session, access=access, camera=camera, plugins=[live.plugin(follower, **options)])
         return open_page(serve(app), size=size)
 
     return watch
@@ -28,16 +29,17 @@ def watch(serve, open_page, access):
 def play():
     play = Tabletop("table", pieces=4, free_guard_zone=True)
     yield play
-    play.table.close()
+    play.session.close()
 
 
 def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, serious_faults):
-    with Table(None, demo_setup()) as table:
-        show = Show(table, speed=8, once=True)
-        page = watch(table, show.loop.follower, show.loop)
+    with Session(None, demo_setup()) as session:
+        show = Show(session, speed=8, once=True)
+        page = watch(session, show.loop.follower, show.loop, is_demo=True)
+        expect(page.locator("#live-demo")).to_contain_text("computer-made video")
         with show.loop:
-            expect(page.locator("#line .points.scored").first).to_have_text("2", timeout=FILM_MS)
-            first = table.snapshot.game.ends[0]
+            expect(page.locator("#line .points.scored").first).to_have_text("2", timeout=VIDEO_MS)
+            first = session.snapshot.game.ends[0]
             assert (first.team, first.state, first.by, len(first.play.shots)) == (
                 "blue",
                 "final",
@@ -45,9 +47,10 @@ def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, ser
                 8,
             )
             question = page.locator(".notice", has_text="End 2 needs a look")
-            expect(question).to_contain_text("too close to call", timeout=FILM_MS)
+            expect(question).to_contain_text("too close to call", timeout=VIDEO_MS)
         page.wait_for_function("() => document.querySelector('.notice .kept').naturalWidth > 1000")
-        assert table.snapshot.game.winner is None
+        expect(page.locator("#live-demo")).to_contain_text("starts again in a moment")
+        assert session.snapshot.game.winner is None
         assert serious_faults(page) == []
         question.get_by_role("button", name="Look and change").click()
         page.get_by_role("dialog").get_by_role("button", name="Blue scores 1").click()
@@ -55,7 +58,7 @@ def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, ser
 
 
 def test_the_panel_shows_who_lies_shot_and_takes_corrections(play, watch, serious_faults):
-    page = watch(play.table, play.follower, size="phone")
+    page = watch(play.session, play.follower, size="phone")
     play.shoot("red", (20, 0))
     play.shoot("yellow", (0, 60))
     expect(page.locator("#live-call")).to_have_text("Red lies 1")
@@ -73,36 +76,49 @@ def test_the_panel_shows_who_lies_shot_and_takes_corrections(play, watch, seriou
     expect(page.locator("#live-call")).to_have_text("Red lies 1")
     assert play.live["pieces"][-1]["distance_mm"] < 3
 
+    page.locator("#live").get_by_role("button", name="Add").click()
+    page.get_by_role("dialog").get_by_role("button", name="Red stone").click()
     page.get_by_role("button", name="Pause").click()
     expect(page.locator("#live-sign")).to_have_text("Paused")
+    expect(page.locator("#live-note")).to_contain_text("until you resume")  # and no longer "Tap the board"
     page.get_by_role("button", name="Resume").click()
     expect(page.locator("#live-sign")).to_have_text("Ready")
 
 
+def test_a_screen_that_is_offline_does_not_say_ready(play, serve, open_page, access):
+    app = create_app(play.session, access=access, plugins=[live.plugin(play.follower)])
+    page = open_page(serve(app))
+    expect(page.locator("#live-sign")).to_have_text("Ready")
+    page.route("**/api/v1/**", lambda route: route.abort())
+    play.session.close()
+    expect(page.locator("#live-sign")).to_have_text("Offline")
+    expect(page.locator("#live-add")).to_be_hidden()
+
+
 def test_the_guide_turns_green_and_one_tap_dismisses_the_call(play, watch):
-    page = watch(play.table, play.follower)
+    page = watch(play.session, play.follower)
     guard = play.shoot("red", (180, 0))
-    played = play.shoot("yellow", (200, 0), hits=(guard, (RAIL, 0)))
+    play.shoot("yellow", (200, 0), hits=(guard, (RAIL, 0)))
     expect(page.locator("#live .target:not(.reached)")).to_have_count(1)
-    play.move(played, (290, 80))
+    expect(page.locator("#live-note")).to_contain_text("Set the red stone on its ring")
     play.move(guard, (180, 0))
     expect(page.locator("#live .target.reached")).to_have_count(1)
     page.locator(".notice", has_text="Put the red guard back").get_by_role("button", name="Dismiss").click()
     expect(page.locator(".notice", has_text="guard")).to_have_count(0)
-    play.wait(0.1)
+    play.rest()
     expect(page.locator("#live .target")).to_have_count(0)
 
 
 def test_the_page_asks_before_a_webcam_is_opened_and_then_shows_its_picture(play, watch):
-    camera = Camera(play, needs_consent=True)
-    with CameraLoop(lambda: camera, play.table) as loop:
-        page = watch(play.table, loop.follower, loop)
+    camera = Camera(needs_consent=True)
+    with CameraLoop(lambda: camera, play.session) as loop:
+        page = watch(play.session, loop.follower, loop)
         question = page.locator("#live-consent")
         expect(question).to_contain_text("May shotrock use Test camera")
         assert camera.opened == 0
         question.get_by_role("button", name="Use the camera").click()
         page.locator("#live-picture").click()
-        page.wait_for_function("() => document.querySelector('.live-picture')?.naturalWidth === 660")
+        page.wait_for_function("() => document.querySelector('.live-picture')?.naturalWidth === 640")
         expect(question).to_be_hidden()
 
 
@@ -118,12 +134,12 @@ def test_the_page_asks_before_a_webcam_is_opened_and_then_shows_its_picture(play
     ],
 )
 def test_a_correction_that_makes_no_sense_gets_a_sentence(play, access, body, status):
-    client = create_app(play.table, access=access, plugins=[live.plugin(play.follower)]).test_client()
+    client = create_app(play.session, access=access, plugins=[live.plugin(play.follower)]).test_client()
     answer = client.post("/api/v1/live/corrections", json=body)
     assert (answer.status_code, answer.json["error"][-1]) == (status, ".")
 
 
 def test_a_screen_that_has_not_joined_cannot_pause(play, access):
-    client = create_app(play.table, access=access, plugins=[live.plugin(play.follower)]).test_client()
+    client = create_app(play.session, access=access, plugins=[live.plugin(play.follower)]).test_client()
     elsewhere = {"REMOTE_ADDR": "192.0.2.7"}
     assert client.post("/api/v1/live/pause", json={"paused": True}, environ_base=elsewhere).status_code == 401

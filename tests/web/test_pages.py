@@ -1,31 +1,16 @@
-"""The scoreboard and history in Chromium, over plain http."""
+"""The scoreboard and history in a browser, over plain http."""
 
-import pytest
 from playwright.sync_api import expect
 
 from scorer.rules import events as e
 from tests.playing import BLANK, BLUE, RED, on_table, terms
+from tests.web.screens import downloaded, tap, totals
 from web import Access, create_app
 
 HOSTILE = "<img src=x onerror=alert(1)>&amp;"
 
 
-@pytest.fixture
-def url(serve, app):
-    return serve(app)
-
-
-def tap(page, name):
-    """The button of that name, in the dialog if one is open."""
-    within = page.locator("body:not(:has(dialog[open])), dialog[open]:last-of-type")
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def totals(page):
-    return expect(page.locator(".total text"))
-
-
-def test_a_whole_game_of_coin_curling(url, open_page, table, serious_faults):
+def test_a_whole_game_of_coin_curling(url, open_page, session, serious_faults):
     page = open_page(url, "phone")
     assert not page.evaluate("isSecureContext")
     page.get_by_role("button", name="Coin Curling").click()
@@ -40,7 +25,10 @@ def test_a_whole_game_of_coin_curling(url, open_page, table, serious_faults):
     page.get_by_role("group", name="Late sweep").get_by_role("button", name="Blue").click()
     expect(page.locator(".notice")).to_contain_text("Late sweep by Blue. Red to choose.")
     tap(page, "Put them back")
-    tap(page, "Done")
+    tap(page, "Done", "More", "Call a foul")
+    page.get_by_role("group", name="Other foul").get_by_role("button", name="Red").click()
+    expect(page.locator(".notice")).to_contain_text("Foul by Red. Blue to choose.")
+    tap(page, "Leave the coins")
 
     for key in ("Blank end", "Red scores 1", "Red scores 3", "Blue scores 2"):
         tap(page, key)
@@ -52,10 +40,10 @@ def test_a_whole_game_of_coin_curling(url, open_page, table, serious_faults):
     tap(page, "Undo")
     tap(page, "Blue scores 4")
     expect(page.locator(".notice")).to_have_text("Blue wins, 8 to 4.")
-    assert [(end.team, end.points) for end in table.snapshot.game.ends[-2:]] == [(BLUE, 2), (BLUE, 4)]
+    assert [(end.team, end.points) for end in session.snapshot.game.ends[-2:]] == [(BLUE, 2), (BLUE, 4)]
 
 
-def test_a_whole_game_of_table_curling(url, open_page, table, serious_faults):
+def test_a_whole_game_of_table_curling(url, open_page, session, serious_faults):
     page = open_page(url, color_scheme="dark")
     expect(page.locator("#welcome")).to_be_visible()
     assert serious_faults(page) == []
@@ -84,12 +72,12 @@ def test_a_whole_game_of_table_curling(url, open_page, table, serious_faults):
     tap(page, "Blank end")
     tap(page, "Red scores 3")
     expect(page.locator(".notice")).to_have_text("Game to Ants, 12 to 8.")
-    game = table.snapshot.game
+    game = session.snapshot.game
     assert (game.terms.colours, game.terms.pieces, game.draw_winner) == (("yellow", RED), 4, RED)
 
 
-def test_two_screens_and_a_television_keep_in_step(url, open_page, table, serious_faults):
-    table.start(terms())
+def test_two_screens_and_a_television_keep_in_step(url, open_page, session, serious_faults):
+    session.start(terms())
     tablet, phone, television = (
         open_page(url),
         open_page(url, "phone"),
@@ -102,40 +90,25 @@ def test_two_screens_and_a_television_keep_in_step(url, open_page, table, seriou
         totals(screen).to_have_text(["3", "1"])
     expect(television.get_by_role("main").get_by_role("button")).to_have_count(0)
     assert serious_faults(television) == []
+    assert television.evaluate("parseFloat(getComputedStyle(offline).fontSize)") > 1080 / 20
 
 
-def test_a_double_tap_records_one_end(url, open_page, table):
-    table.start(terms())
-    page = open_page(url)
-    totals(page).to_have_text(["0", "0"])
-    # The second tap comes just as the first one's end appears.
-    page.evaluate("""() => {
-        const tap = () => document.querySelector('[data-key="red-1"]').click();
-        new MutationObserver((_, watcher) => { watcher.disconnect(); setTimeout(tap); })
-            .observe(document.querySelector("#teams"), { childList: true });
-        tap();
-    }""")
-    totals(page).to_have_text(["1", "0"])
-    tap(page, "Blue scores 2")
-    totals(page).to_have_text(["1", "2"])
-
-
-def test_a_correction_made_on_an_old_score_is_refused_and_says_so(url, open_page, table):
-    game = on_table(table, terms(), (RED, 1))
+def test_a_correction_made_on_an_old_score_is_refused_and_says_so(url, open_page, session):
+    game = on_table(session, terms(), (RED, 1))
     page = open_page(url)
     tap(page, "Red 1: correct end 1")
-    table.apply(game.id, e.EndCorrected(1, BLUE, 2))
+    session.apply(game.id, e.EndCorrected(1, BLUE, 2))
     totals(page).to_have_text(["0", "2"])
     tap(page, "Red scores 4")
     expect(page.get_by_role("alert")).to_contain_text("just changed")
-    assert table.snapshot.game.totals == {RED: 0, BLUE: 2}
+    assert session.snapshot.game.totals == {RED: 0, BLUE: 2}
 
 
 def test_a_new_game_asks_first_offers_recent_names_and_leaves_the_old_one_to_resume(
-    url, open_page, table, serious_faults
+    url, open_page, session, serious_faults
 ):
-    table.start(terms(names=("Cats", "Dogs")))
-    old = on_table(table, terms(names=("Ants", "Bees")), (BLUE, 3))
+    session.start(terms(names=("Cats", "Dogs")))
+    old = on_table(session, terms(names=("Ants", "Bees")), (BLUE, 3))
     page = open_page(url, "phone")
     for name in ("More", "New game", "Start a new game", "Cats", "Bees to start"):
         tap(page, name)
@@ -144,31 +117,35 @@ def test_a_new_game_asks_first_offers_recent_names_and_leaves_the_old_one_to_res
     page.goto(f"{url}/history")
     expect(page.locator(".past")).to_have_count(3)
     assert serious_faults(page) == []
-    page.get_by_role("button", name="Ants").click()
+    page.get_by_role("link", name="Ants").click()
     tap(page, "Resume")
     tap(page, "Switch games")
     totals(page).to_have_text(["0", "3"])
-    assert table.snapshot.game.id == old.id
+    assert session.snapshot.game.id == old.id
 
 
-def test_history_exports_and_imports(url, open_page, table, tmp_path):
-    on_table(table, terms(ends=1), (RED, 2))
+def test_history_exports_and_imports(url, open_page, session, tmp_path):
+    on_table(session, terms(ends=1), (RED, 2))
     page = open_page(f"{url}/history")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export JSON").click()
-    copy = download.value.path().read_text().replace(table.snapshot.game.id, "other")
+    copy = downloaded(download).read_text().replace(session.snapshot.game.id, "other")
     for content, words in (("oops", "not JSON"), (copy, "Imported 1 game")):
         page.locator("#file").set_input_files(
             {"name": "games.json", "mimeType": "", "buffer": content.encode()}
         )
-        expect(page.get_by_role("alert")).to_contain_text(words)
+        expect(page.locator("#outcome")).to_contain_text(words)
     expect(page.locator(".past")).to_have_count(2)
+    with page.expect_download() as download:
+        tap(page, "Export with pictures")
+    page.locator("#file").set_input_files(downloaded(download))
+    expect(page.locator("#outcome")).to_have_text("Imported 0 games; 2 already here.")
 
 
-def test_a_guest_watches_and_is_asked_for_the_pin_at_the_first_tap(serve, open_page, table, serious_faults):
+def test_a_guest_watches_and_is_asked_for_the_pin_at_the_first_tap(serve, open_page, session, serious_faults):
     access = Access(trust_loopback=False)
-    url = serve(create_app(table, access=access))
-    table.start(terms())
+    url = serve(create_app(session, access=access))
+    session.start(terms())
     page = open_page(url, "phone")
     tap(page, "Red scores 2")
     page.get_by_label("PIN").fill("1")
@@ -193,8 +170,8 @@ def test_a_guest_watches_and_is_asked_for_the_pin_at_the_first_tap(serve, open_p
     totals(page).to_have_text(["2", "1"])
 
 
-def test_names_stay_text_on_the_page_and_in_the_voice(url, open_page, table):
-    game = table.start(terms(names=(HOSTILE, "")))
+def test_names_stay_text_on_the_page_and_in_the_voice(url, open_page, session):
+    game = session.start(terms(names=(HOSTILE, "")))
     page = open_page(url)
     page.evaluate("window.heard = []; speechSynthesis.speak = (words) => void heard.push(words.text); null")
     tap(page, "Blank end")
@@ -202,7 +179,7 @@ def test_names_stay_text_on_the_page_and_in_the_voice(url, open_page, table):
     assert page.evaluate("heard") == []
     tap(page, "Menu")
     page.get_by_label("Call each end aloud").check()
-    table.apply(game.id, e.EndScored(2, RED, 2))
+    session.apply(game.id, e.EndScored(2, RED, 2))
     totals(page).to_have_text(["2", "0"])
     assert page.evaluate("heard.at(-1)").startswith("2 for  img src=x onerror=alert(1) &amp;.")
     expect(page.locator(".team h2").first).to_have_text(HOSTILE)
@@ -211,10 +188,10 @@ def test_names_stay_text_on_the_page_and_in_the_voice(url, open_page, table):
 
 
 def test_a_provisional_end_is_asked_about_and_a_call_is_dismissed_in_one_tap(
-    url, open_page, table, serious_faults
+    url, open_page, session, serious_faults
 ):
-    game = table.start(terms(ends=2))
-    table.apply(
+    game = session.start(terms(ends=2))
+    session.apply(
         game.id,
         e.EndScored(1, RED, 1, "provisional", "tie", "Too close to call.", by="camera"),
         e.CallMade(2, "scratch", RED, 1, "Scratch: spin it again."),
@@ -224,15 +201,19 @@ def test_a_provisional_end_is_asked_about_and_a_call_is_dismissed_in_one_tap(
     assert serious_faults(page) == []
     tap(page, "Dismiss")
     expect(page.locator(".notice")).to_have_count(1)
+    session.apply(game.id, e.ShotPlayed(2, RED))
+    expect(page.locator(".pips")).to_have_count(2)
+    tap(page, "More", "Wipe and restart this end", "Wipe and restart")
+    expect(page.locator(".pips")).to_have_count(0)
     tap(page, "Blank end")
     expect(page.locator("#stage")).to_have_text("Not yet settled")
     tap(page, "Confirm: Red scores 1")
     expect(page.locator(".notice")).to_have_text("Red wins, 1 to 0.")
 
 
-def test_the_score_fits_every_screen_without_scrolling_and_is_large(url, open_page, table):
+def test_the_score_fits_every_screen_without_scrolling_and_is_large(url, open_page, session):
     names = "Alexandra and Christopher", "W" * 40
-    on_table(table, terms("table", ends=10, names=names), (RED, 8), BLANK, (RED, 8), (BLUE, 7))
+    on_table(session, terms("table", ends=10, names=names), (RED, 8), BLANK, (RED, 8), (BLUE, 7))
     page = open_page(url)
     totals(page).to_have_text(["16", "7"])
     for width, height in [(360, 640), (390, 844), (844, 390), (820, 1180), (1180, 820), (1920, 1080)]:

@@ -4,21 +4,21 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import shotrock
-from firmware.frames import Frame
-from firmware.video import VideoFile
-from scorer.describing import read_profile
-from scorer.table import Table
-from shotrock.box import camera_parts
+from benchmarks.chromium import scan
+from firmware.cameras.source import Frame
+from firmware.cameras.video import VideoFile
+from scorer.config_parsing import read_profile
+from scorer.session import Session
+from shotrock.wiring import camera_parts
 from web import Access, Plugin, create_app
-from web.setup_card import WayIn, card_routes
+from web.routes.setup_card import JoinNetwork, card_routes
 
-FILM = Path(shotrock.__file__).parent / "demo/game.mp4"
+VIDEO = Path(shotrock.__file__).parent / "demo/game.mp4"
 TWO_COINS_S = 8.5  # a red and a blue lie at rest
 FIRST_END_S = 48.0
 
@@ -27,14 +27,14 @@ class PausingVideo(VideoFile):
     """Plays as fast as it is read up to `until_s`, and then shows that frame as a still table would."""
 
     def __init__(self):
-        super().__init__(FILM)
+        super().__init__(VIDEO)
         self.until_s = self._clock_s = 0.0
         self.rewind = True
 
     def newest(self):
         if self.rewind:
             self.open()
-            self.rewind, self._frames = False, self.frames(most_fps=10)
+            self.rewind, self._frames = False, self.frames(max_fps=10)
             self._first = self._shown = next(self._frames)
         played_s = self._shown.at_s - self._first.at_s
         if played_s < self.until_s:
@@ -52,13 +52,13 @@ def box(tmp_path, serve):
 
         def switch_on(video):
             running.close()
-            table = running.enter_context(Table(tmp_path))
-            parts = camera_parts(table, lambda: video)
+            session = running.enter_context(Session(tmp_path))
+            parts = camera_parts(session, lambda: video)
             access = Access(tmp_path, trust_loopback=False)
-            url = serve(create_app(table, access=access, camera=parts.camera, plugins=parts.plugins))
+            url = serve(create_app(session, access=access, camera=parts.camera, plugins=parts.plugins))
             for part in parts.running:
                 running.enter_context(part)
-            return url, access, table
+            return url, access, session
 
         yield switch_on
 
@@ -76,7 +76,7 @@ def tap(page, *shares):
 
 def test_from_first_start_through_set_up_to_a_recorded_end(box, open_page, serious_faults, tmp_path):
     video = PausingVideo()
-    url, access, table = box(video)
+    url, access, session = box(video)
     page = open_page(access.join_url(url))
     page.get_by_role("link", name="Set up the camera").click()
 
@@ -101,17 +101,22 @@ def test_from_first_start_through_set_up_to_a_recorded_end(box, open_page, serio
     expect(page.get_by_text("It sees red and blue.")).to_be_visible()
     press(page, "Next")
 
+    house = page.get_by_label("House, across the outer ring")
+    house.fill("170")
     press(page, "Inches")
+    expect(house).to_have_value("6.693")
     page.get_by_label("House, across the outer ring").fill("7 7/8")
     page.get_by_label("A coin, at its widest").fill("26")
     press(page, "Next")
     expect(page.get_by_role("alert")).to_contain_text("check that both are in the same unit")
+    expect(page.get_by_label("A coin, at its widest")).to_have_attribute("aria-invalid", "true")
     page.get_by_label("A coin, at its widest").fill("26 mm")
     page.get_by_label("A coin's height").fill("0,08")
     assert serious_faults(page) == []
     press(page, "Next")
 
     expect(page.get_by_text("mm is enough to call")).to_be_visible()
+    expect(page.get_by_text("House 200 mm wide, pieces 26 mm wide, pieces 2 mm high.")).to_be_visible()
     page.get_by_label("The board's name").fill("<b>Kitchen</b>")
     press(page, "Save")
     expect(page.get_by_text("What shall we play?")).to_be_visible()
@@ -124,7 +129,7 @@ def test_from_first_start_through_set_up_to_a_recorded_end(box, open_page, serio
 
     # The power is pulled. The box knows the board again, and the tablet is still joined.
     video = PausingVideo()
-    url, access, table = box(video)
+    url, access, session = box(video)
     page.goto(access.join_url(url))
     page.goto(f"{url}/setup")
     expect(page.get_by_role("listitem").filter(has_text="<b>Kitchen</b>")).to_contain_text("house 200 mm")
@@ -136,7 +141,7 @@ def test_from_first_start_through_set_up_to_a_recorded_end(box, open_page, serio
     expect(page.locator("#teams")).to_be_visible()
     video.until_s = FIRST_END_S
     expect(page.locator("#line .points.scored")).to_have_text("2", timeout=120_000)
-    (end,) = table.snapshot.game.ends
+    (end,) = session.snapshot.game.ends
     assert (end.team, end.points, end.state, end.by) == ("blue", 2, "final", "camera")
 
 
@@ -150,13 +155,15 @@ def test_with_no_picture_set_up_says_why_and_a_stranger_is_asked_for_the_pin(box
     expect(page.get_by_role("alert")).to_have_text("The camera has no picture just now.")
 
 
-def test_the_join_card_s_codes_scan_and_only_a_joined_screen_sees_it(table, serve, open_page, serious_faults):
+def test_the_join_card_s_codes_scan_and_only_a_joined_screen_sees_it(
+    session, serve, open_page, serious_faults
+):
     ways = [
-        WayIn("<Café>", None, ("http://shotrock.local", "http://192.168.1.20")),
-        WayIn("shotrock-ab3d", "k7m2p9q4r8st", ("http://10.42.0.1",)),
+        JoinNetwork("<Café>", None, ("http://shotrock.local", "http://192.168.1.20")),
+        JoinNetwork("shotrock-ab3d", "k7m2p9q4r8st", ("http://10.42.0.1",)),
     ]
     access = Access(trust_loopback=False)
-    url = serve(create_app(table, access=access, plugins=[Plugin(card_routes(lambda _: ways))]))
+    url = serve(create_app(session, access=access, plugins=[Plugin(card_routes(lambda _: ways))]))
     page = open_page(f"{url}/setup/card", device_scale_factor=2)
     assert "k7m2p9q4r8st" not in page.content()
     press(page, "Enter the PIN")
@@ -165,13 +172,8 @@ def test_the_join_card_s_codes_scan_and_only_a_joined_screen_sees_it(table, serv
     expect(page.locator(".join-card").first).to_contain_text("<Café>")
     assert serious_faults(page) == []
 
-    def scanned(code):
-        bgr = cv2.imdecode(np.frombuffer(code.screenshot(), np.uint8), cv2.IMREAD_COLOR)
-        bgr = cv2.copyMakeBorder(bgr, *[40] * 4, cv2.BORDER_CONSTANT, value=(255, 255, 255))
-        return cv2.QRCodeDetectorAruco().detectAndDecode(bgr)[0]
-
     page.emulate_media(media="print")
-    assert [scanned(code) for code in page.get_by_alt_text("QR code").all()] == [
+    assert [scan(code) for code in page.get_by_alt_text("QR code").all()] == [
         access.join_url("http://shotrock.local"),
         access.join_url("http://192.168.1.20"),
         "WIFI:T:WPA;S:shotrock-ab3d;P:k7m2p9q4r8st;;",

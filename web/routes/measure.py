@@ -1,0 +1,248 @@
+"""Measuring a photo: one route for programs, and those of the Measure page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response, abort, current_app, request
+from flask.blueprints import BlueprintSetupState
+from pydantic import BaseModel, ConfigDict, Field, RootModel
+
+from scorer.boards.teaching import Teaching
+from scorer.config import TableConfig
+from scorer.config_parsing import ConfigError, parse_table_config
+from scorer.images.decode import MAX_BYTES, PictureError, read_picture
+from scorer.images.picture import Picture
+from scorer.position import Position
+from scorer.report import failure, report
+from scorer.rules.ruleset import GameName
+from scorer.session import Conflict, Invalid, NotFound
+from scorer.session.measurements import Measurement, Purpose, Remember
+from scorer.session.photo_corrections import Correction
+from scorer.session.snapshot import Taught
+from scorer.storage.serialisers import Json
+from web import measure_pictures
+from web.guard import joined_only
+from web.measure_view import measurement_json, shown_margin
+from web.routes.camera import current_camera
+from web.site import API, current_session, current_site, read_body
+
+blueprint = Blueprint("measure", __name__, url_prefix=API)
+
+FORM_BYTES = 100_000  # what a form adds around its file
+# Each setting but the game, and what the page calls it.
+SETTINGS = {
+    "teams": "The teams",
+    "pieces": "The number of pieces",
+    "house_mm": "The ring's width",
+    "piece_mm": "A piece's width",
+    "piece_height_mm": "A piece's height",
+}
+
+Take = Callable[[], tuple[Picture, Position | None]]  # with live play's reading of it, if there is one
+
+
+class _Edit(RootModel[Annotated[Correction, Field(discriminator="edit")]]):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class _Settings(BaseModel):
+    settings: dict[str, str] = {}
+    for_game_in_play: bool = False
+
+
+@blueprint.record_once
+def _start_teaching(state: BlueprintSetupState) -> None:
+    extensions = state.app.extensions
+    extensions["teaching"] = Teaching(extensions["shotrock"].session)
+
+
+@blueprint.post("/measure")
+def measure() -> tuple[Json, int]:
+    _read_form()
+    measurements, name = current_site().measurements, None if _is_still() else request.files["photo"].filename
+    try:
+        config = _config(request.form, is_still=_is_still())
+    except ConfigError as fault:
+        abort(400, str(fault))
+    take = _source(config)
+
+    def work() -> Json:
+        picture, seen = take()
+        return report(measurements.decide(picture, config, seen), config, name, picture.scale).to_json()
+
+    try:
+        line = current_session().worker.run(work)
+    except PictureError as fault:
+        line = failure(name, fault.reason, fault.message).to_json()
+    return (line | {"error": line["message"]}, 422) if line["status"] == "error" else (line, 200)
+
+
+@blueprint.post("/measurements")
+def start() -> Json:
+    _read_form()
+    measurements = current_site().measurements
+    config = _page_config(request.form, is_still=_is_still())
+    take, purpose = _source(config), Purpose.of(current_session().snapshot.game, config)
+
+    def work() -> Measurement:
+        picture, seen = take()
+        return measurements.measure(picture, config, purpose, seen)
+
+    try:
+        return _answer(work)
+    except PictureError as fault:
+        abort(422, fault.message)
+
+
+@blueprint.post("/measurements/settings")
+def check_settings() -> Json:
+    _page_config(read_body(_Settings).settings, is_still=False)
+    return {}
+
+
+@blueprint.get("/measurements/<measurement_id>")
+@joined_only
+def show(measurement_id: str) -> Json:
+    measurements = current_site().measurements
+    measurement = measurements.get(measurement_id)
+    return measurement_json(measurement, measurements.last_taps(measurement))
+
+
+@blueprint.post("/measurements/<measurement_id>/edits")
+def correct(measurement_id: str) -> Json:
+    measurements, correction = current_site().measurements, read_body(_Edit).root
+    before = measurements.get(measurement_id)
+    return _answer(partial(measurements.correct, before, correction, _remember(before)))
+
+
+@blueprint.post("/measurements/<measurement_id>/undo")
+def undo(measurement_id: str) -> Json:
+    measurements = current_site().measurements
+    before = measurements.get(measurement_id)
+    return _answer(partial(measurements.undo, before, _remember(before)))
+
+
+@blueprint.post("/measurements/<measurement_id>/settings")
+def reconfigure(measurement_id: str) -> Json:
+    measurements, body = current_site().measurements, read_body(_Settings)
+    before = measurements.get(measurement_id)
+    # The photo keeps its lens, whichever camera has come or gone since.
+    config = replace(_page_config(body.settings, is_still=False), lens=before.config.lens)
+    purpose = Purpose.of(current_session().snapshot.game, config) if body.for_game_in_play else before.purpose
+    return _answer(partial(measurements.reconfigure, before, config, purpose))
+
+
+@blueprint.post("/measurements/<measurement_id>/spots/<int:index>/forget")
+def forget_spot(measurement_id: str, index: int) -> Json:
+    measurements = current_site().measurements
+    before = measurements.get(measurement_id)
+    if index >= len(before.config.ignored_spots):
+        raise NotFound("There is no such spot.")
+    spot = before.config.ignored_spots[index]
+    return _answer(partial(measurements.forget_spot, before, spot, _remember(before)))
+
+
+@blueprint.get("/measurements/photos/<photo_id>.jpg")
+@joined_only
+def photo(photo_id: str) -> Response:
+    return _jpeg(measure_pictures.photo(current_site().measurements.photo(photo_id)))
+
+
+@blueprint.get("/measurements/<measurement_id>/magnified/<int:piece>.jpg")
+@joined_only
+def magnified(measurement_id: str, piece: int) -> Response:
+    measurement = current_site().measurements.get(measurement_id)
+    position, margin = measurement.decision.position, shown_margin(measurement)
+    window = measure_pictures.windows(position, margin).get(piece) if position and margin else None
+    if window is None:
+        abort(404, "That piece does not decide the end.")
+    return _jpeg(window.jpeg(measurement.picture))
+
+
+@blueprint.get("/taught/<any(coin, table, ice):game>")
+@joined_only
+def taught(game: GameName) -> Json:
+    known = current_session().snapshot.taught.get(game, Taught())
+    return {
+        "teams": [sample.team for sample in known.team_samples],
+        "spots": len(known.ignored_spots),
+        "profile": str(_teaching().path(game)),
+    }
+
+
+@blueprint.delete("/taught/<any(coin, table, ice):game>/<any(teams, spots):what>")
+def forget(game: GameName, what: Literal["teams", "spots"]) -> Json:
+    def forgetting(known: Taught) -> Taught:
+        return replace(known, team_samples=()) if what == "teams" else replace(known, ignored_spots=())
+
+    _teaching().change(game, forgetting)
+    return {}
+
+
+def _teaching() -> Teaching:
+    teaching: Teaching = current_app.extensions["teaching"]
+    return teaching
+
+
+def _remember(measurement: Measurement) -> Remember:
+    return partial(_teaching().change, measurement.config.rules.name)
+
+
+def _answer(work: Callable[[], Measurement]) -> Json:
+    measurement = current_session().worker.run(work)
+    return measurement_json(measurement, current_site().measurements.last_taps(measurement))
+
+
+def _read_form() -> None:
+    """An upload waits on the disk until the worker is free."""
+    request.max_content_length = MAX_BYTES + FORM_BYTES
+    if not _is_still() and "photo" not in request.files:
+        abort(400, 'Send the picture as the file "photo" of a multipart form.')
+
+
+def _is_still() -> bool:
+    return request.form.get("source") == "camera"
+
+
+def _source(config: TableConfig) -> Take:
+    if not _is_still():
+        upload = request.files["photo"]
+        return lambda: (read_picture(upload.read()), None)
+    camera, is_as_live = current_camera(), config == current_session().snapshot.setup
+
+    def still() -> tuple[Picture, Position | None]:
+        picture = camera.still()
+        if picture is None:
+            raise Conflict("The camera has no picture just now; take a photo instead.")
+        return picture, camera.read_still(picture) if is_as_live else None
+
+    return still
+
+
+def _config(form: Mapping[str, str], *, is_still: bool) -> TableConfig:
+    """The form overrides the game and the table. Raises `ConfigError`."""
+    snapshot = current_session().snapshot
+    given = {name: text for name in ("game", *SETTINGS) if (text := form.get(name, "").strip())}
+    known = snapshot.setup
+    if "game" in given and (rules := parse_table_config(game=given["game"]).rules).name != known.rules.name:
+        known = snapshot.setup_for(rules)
+    settings: Json = {name: given.get(name, getattr(known, name)) for name in SETTINGS}
+    parsed = parse_table_config(game=known.rules.name, **settings)
+    # Where the table has a camera, the profile's lens is that camera's and not the phone's.
+    lens = None if "live" in snapshot.slots and not is_still else known.lens
+    return replace(known, lens=lens, **{name: getattr(parsed, name) for name in SETTINGS})
+
+
+def _page_config(form: Mapping[str, str], *, is_still: bool) -> TableConfig:
+    """The same, with a mistake put in the page's words and at its field."""
+    try:
+        return _config(form, is_still=is_still)
+    except ConfigError as fault:
+        label = SETTINGS.get(fault.setting, "The game")
+        raise Invalid(f"{label} {fault.mistake}.", field=fault.setting) from None
+
+
+def _jpeg(content: bytes) -> Response:
+    return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})

@@ -1,0 +1,152 @@
+// One end: what it scored, the evidence for that, its shots, and all that was said about it.
+
+import { followGame, request } from "../shared/api.js";
+import {
+  card,
+  dateWords,
+  disc,
+  endAddress,
+  gameAddress,
+  keepingFocus,
+  labelOf,
+  scoreWords,
+} from "../shared/controls.js";
+import { $, attempt, h, icon, put } from "../shared/dom.js";
+import { correctEnd } from "../shared/game-actions.js";
+import { lineScore } from "../shared/line-score.js";
+import { Replay, positionDrawing } from "../shared/replay.js";
+import { gapCard, pictureCard, piecesTable } from "./evidence.js";
+import { offerReport } from "./report.js";
+
+const [, , id, , numberText] = location.pathname.split("/");
+const number = Number(numberText);
+const ANSWERS = {
+  dismissed: "Dismissed",
+  done: "Done",
+  leave: "The coins were left",
+  put_back: "To be put back",
+};
+let game;
+let drawn; // the end as it is on the page
+
+const attach = attempt(async (file) => {
+  $("attach").setAttribute("aria-busy", true);
+  try {
+    await load(await request("PUT", `/games/${id}/ends/${number}/picture`, file));
+  } finally {
+    $("attach")?.removeAttribute("aria-busy");
+  }
+});
+
+function summary(end) {
+  const button = (name, label, action, attributes) =>
+    h("button", { ...attributes, onclick: attempt(action) }, icon(name), label);
+  const isSettled = end.state === "final";
+  return [
+    h("h2", {}, end.team && [disc(end.team), " "], h("bdi", {}, scoreWords(game, end)), !isSettled && "?"),
+    !isSettled && h("p", {}, `Not settled yet. ${end.message}`),
+    end.first && h("p", { class: "muted" }, h("bdi", {}, labelOf(game, end.first)), " started."),
+    h(
+      "div",
+      { class: "row fill" },
+      button("edit", isSettled ? "Correct" : "Settle", () => correctEnd(game, number)),
+      end.has_report && button("flag", "That was wrong", () => offerReport(() => game, number)),
+      end.by_hand &&
+        !end.evidence &&
+        button("photo", end.picture ? "Replace the photo" : "Attach a photo", () => $("file").click(), {
+          id: "attach",
+        }),
+    ),
+  ];
+}
+
+function changeWords({ by, how }, index, end) {
+  if (how === "undo") return "Brought back by a player's Undo";
+  if (by === "camera") return how === "scored" ? "Scored by the camera" : "Revised by the camera";
+  if (how !== "scored") return how === "confirmed" ? "Confirmed by a player" : "Corrected by a player";
+  const isStanding = !end.changes.slice(index + 1).some((later) => later.how === "scored");
+  return isStanding && !end.by_hand ? "Recorded from a photo by a player" : "Entered by a player";
+}
+
+function changesCard(end) {
+  const item = (change, index) =>
+    h(
+      "li",
+      {},
+      h("bdi", {}, scoreWords(game, change)),
+      end.changes[index + 1]?.how === "scored" && ", then undone",
+      h("small", {}, `${changeWords(change, index, end)} · ${dateWords(change.at)}`),
+    );
+  return card("Every score it has held", h("ul", { class: "story" }, end.changes.map(item)));
+}
+
+function callsCard({ calls }) {
+  const item = ({ message, shot, by, answer }) => {
+    const about = [
+      shot && `Shot ${shot}`,
+      by === "camera" ? "Called by the camera" : "Called by a player",
+      ANSWERS[answer],
+    ];
+    return h("li", {}, message, h("small", {}, about.filter(Boolean).join(" · ")));
+  };
+  return calls.length > 0 && card("The referee's calls", h("ul", { class: "story" }, calls.map(item)));
+}
+
+function draw(end) {
+  const { evidence } = end;
+  const inPlay = evidence?.pieces.filter((piece) => piece.in_play);
+  put($("summary"), summary(end));
+  put(
+    $("cards"),
+    pictureCard(end, number),
+    gapCard(evidence),
+    end.shots.some((shot) => shot.seen) && card("Replay", new Replay(game, end).element),
+    evidence &&
+      card("The measured position", positionDrawing(game, evidence.board, inPlay), piecesTable(evidence)),
+    callsCard(end),
+    changesCard(end),
+  );
+}
+
+function drawNavigation() {
+  const link = (to, label) =>
+    game.ends[to - 1] && h("a", { class: "button", href: endAddress(game, to) }, label);
+  put(
+    $("line"),
+    lineScore(
+      game,
+      attempt((to) => correctEnd(game, to)),
+      number,
+    ),
+  );
+  put(
+    $("neighbours"),
+    link(number - 1, [icon("previous"), `End ${number - 1}`]),
+    h("a", { class: "button", href: gameAddress(game) }, "The game"),
+    link(number + 1, [`End ${number + 1}`, icon("next")]),
+  );
+}
+
+async function load(latest) {
+  game = latest;
+  keepingFocus(drawNavigation);
+  if (!game.ends[number - 1]) {
+    drawn = null;
+    put($("summary"), h("h2", {}, `End ${number} is no longer recorded.`));
+    return put($("cards"));
+  }
+  const end = await request("GET", `/games/${id}/ends/${number}`);
+  // Play goes on while an end is looked at, and must not interrupt its replay.
+  const content = JSON.stringify([end, game.teams]);
+  if (latest !== game || content === drawn) return;
+  drawn = content;
+  draw(end);
+}
+
+$("file").onchange = ({ target }) => {
+  const [file] = target.files;
+  target.value = "";
+  if (file) attach(file);
+};
+addEventListener("joined", () => drawn && draw(JSON.parse(drawn)[0])); // pictures load only now
+attempt(followGame)(id, attempt(load));

@@ -1,0 +1,52 @@
+// Past games, with export and import.
+
+import { ApiError, onState, request } from "../shared/api.js";
+import { plural } from "../shared/controls.js";
+import { $, attempt, h } from "../shared/dom.js";
+import { askForPin } from "../shared/join.js";
+import { listGames } from "./games.js";
+
+const IMPORT_MS = 3600000; // years of games, on a Pi
+
+const load = attempt(() =>
+  new URLSearchParams(location.search).has("voided")
+    ? listGames($("games"), { voided: true }, "No game has been voided.")
+    : listGames($("games"), {}, "No games yet. Every game you start is kept here."),
+);
+
+function outcomeWords({ imported, already_here: known, copies }) {
+  const differing =
+    copies &&
+    `${copies} differed from the game here, and ${copies > 1 ? "are marked as copies" : "is marked as a copy"}`;
+  return `${[`Imported ${plural(imported, "game")}`, known && `${known} already here`, differing].filter(Boolean).join("; ")}.`;
+}
+
+async function importFile(file) {
+  $("import").disabled = true;
+  $("progress").removeAttribute("value");
+  $("progress").hidden = false;
+  $("outcome").textContent = "Importing…";
+  try {
+    $("outcome").textContent = outcomeWords(await request("POST", "/import", file, { timeoutMs: IMPORT_MS }));
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    $("outcome").textContent = error.message;
+  }
+  $("import").disabled = false;
+  $("progress").hidden = true;
+  await load();
+}
+
+$("import").onclick = () => $("file").click();
+$("file").onchange = ({ target }) => {
+  const [file] = target.files;
+  target.value = "";
+  if (file) importFile(file);
+};
+// A link cannot ask for the PIN.
+$("export-zip").onclick = attempt(async () => {
+  const { joined } = await request("GET", "/access");
+  if (joined || (await askForPin())) h("a", { href: "/api/v1/export.zip", download: true }).click();
+});
+onState((state) => state.import && ($("progress").value = state.import.percent));
+addEventListener("pageshow", load); // also on coming back from a game that was changed
