@@ -23,34 +23,36 @@ import cv2
 
 import shotrock
 from benchmarks.accuracy_plot import plot
-from benchmarks.accuracy_tally import Json, Verdict, failures, judge, table
-from scenes.files import seed_range, write_end
+from benchmarks.accuracy_tally import Comparison, Json, compare, failures, table
+from scenes.files import add_scene_options, scene_options, seed_range, write_end
 
 T = TypeVar("T")
 SIZES = ("house_mm", "piece_mm", "piece_height_mm")
 
 
-def settings(case: Json, bare: bool) -> Json:
-    """What the players tell the scorer. Bare, they have no ruler and leave out the stones' colours."""
+def settings(case: Json, sizes: Sequence[str]) -> Json:
+    """What the players tell the scorer. With no ruler at all, they leave out the stones' colours too."""
     told = {"game": case["game"]}
-    if not (bare and case["game"] == "table"):
+    if sizes or case["game"] != "table":
         told["teams"] = ",".join(sorted(case["colours"]))
-    return told if bare else told | {name: case[name] for name in SIZES if name in case}
+    return told | {name: case[name] for name in sizes if name in case}
 
 
-def ask_shotrock(case: Json, *, folder: Path, bare: bool) -> Verdict:
+def ask_shotrock(case: Json, *, folder: Path, sizes: Sequence[str]) -> Comparison:
     try:
-        answer = shotrock.score_image(folder / case["image"], **settings(case, bare)).to_json()
+        answer = shotrock.score_image(folder / case["image"], **settings(case, sizes)).to_json()
     except Exception as fault:  # one crash must not lose a long run; it is listed, and sets the exit status
         answer = {"status": "crashed", "reason": repr(fault)}
-    return judge(case, answer)
+    return compare(case, answer)
 
 
-def ask_program(case: Json, *, folder: Path, bare: bool, command: Sequence[str]) -> Verdict:
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings(case, bare).items()]
+def ask_program(case: Json, *, folder: Path, sizes: Sequence[str], command: Sequence[str]) -> Comparison:
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings(case, sizes).items()]
     run = [*command, "score", str(folder / case["image"]), *flags, "--json"]
     printed = subprocess.run(run, capture_output=True, text=True, check=False).stdout
-    return judge(case, json.loads(printed) if printed.strip() else {"status": "error", "reason": "no answer"})
+    return compare(
+        case, json.loads(printed) if printed.strip() else {"status": "error", "reason": "no answer"}
+    )
 
 
 def each(work: Callable[..., T], items: Sequence[object], jobs: int) -> list[T]:
@@ -74,11 +76,16 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--seeds", type=seed_range, metavar="A:B", help="to render, or to pick from the folders"
     )
-    parser.add_argument("--bulged", action="store_true", help="render bulged sheets")
-    parser.add_argument("--hard", action="store_true", help="render hard pictures")
-    parser.add_argument("--bare", action="store_true", help="leave out the ruler measurements")
+    add_scene_options(parser)
+    for flag, sizes, what in (
+        ("--bare", (), "no ruler"),
+        ("--house-only", SIZES[:1], "only the house's size"),
+    ):
+        parser.add_argument(
+            flag, dest="sizes", action="store_const", const=sizes, default=SIZES, help=f"give {what}"
+        )
     parser.add_argument("--jobs", type=int, default=1, help="processes to use")
-    parser.add_argument("--baseline", type=shlex.split, metavar="PROGRAM", help="also judge this scorer")
+    parser.add_argument("--baseline", type=shlex.split, metavar="PROGRAM", help="also compare this scorer")
     parser.add_argument("--plot", type=Path, metavar="FILE.svg", help="draw the errors")
     parser.add_argument("--save", type=Path, metavar="FILE.jsonl", help="keep every truth, answer and error")
     return parser
@@ -91,7 +98,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error("name a folder, or --seeds to render")
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
-    series: dict[str, list[Verdict]] = {}
+    series: dict[str, list[Comparison]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         sets: list[tuple[str, Path, list[Json]]] = []
         for text in options.sets:
@@ -101,20 +108,20 @@ def main(argv: Sequence[str] | None = None) -> int:
                 parser.error(f"{folder} has no truth.jsonl with ends to score")
             sets.append((name or path, folder, cases))
         if not sets:
-            write = partial(write_end, Path(scratch), bulged=options.bulged, hard=options.hard)
+            write = partial(write_end, Path(scratch), **scene_options(options))
             sets.append(("generated ends", Path(scratch), each(write, options.seeds, options.jobs)))
         for name, folder, cases in sets:
-            scorers = {"shotrock": partial(ask_shotrock, folder=folder, bare=options.bare)}
+            scorers = {"shotrock": partial(ask_shotrock, folder=folder, sizes=options.sizes)}
             if options.baseline:
                 scorers["baseline"] = partial(
-                    ask_program, folder=folder, bare=options.bare, command=options.baseline
+                    ask_program, folder=folder, sizes=options.sizes, command=options.baseline
                 )
             for scorer, ask in scorers.items():
-                verdicts = series[f"{scorer}, {name}"] = each(ask, cases, options.jobs)
-                listed = failures(verdicts) if scorer == "shotrock" else ()
+                comparisons = series[f"{scorer}, {name}"] = each(ask, cases, options.jobs)
+                listed = failures(comparisons) if scorer == "shotrock" else ()
                 print(
                     f"{scorer}, {name} (errors in mm)",
-                    *table(verdicts),
+                    *table(comparisons),
                     "",
                     *listed,
                     "",
@@ -126,7 +133,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if options.save:
         lines = (json.dumps({"series": name} | asdict(v)) + "\n" for name in series for v in series[name])
         options.save.write_text("".join(lines), encoding="utf-8")
-    return int(any(v.answer["status"] == "crashed" for verdicts in series.values() for v in verdicts))
+    return int(any(v.answer["status"] == "crashed" for comparisons in series.values() for v in comparisons))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from benchmarks.accuracy_tally import Verdict
+from benchmarks.accuracy_tally import Comparison
 
 TICKS_MM = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # safe for colour-blind readers
@@ -25,7 +25,7 @@ def _curve(points: str, number: int) -> str:
     return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
 
 
-def _panel(title: str, series: Sequence[Sequence[Verdict]]) -> Iterator[str]:
+def _panel(title: str, series: Sequence[Sequence[Comparison]]) -> Iterator[str]:
     yield _text(WIDTH / 2, -10, title, more='font-weight="bold"')
     for tick in TICKS_MM:
         yield f'<path d="M{_x(tick):.1f} 0v{HEIGHT}" stroke="#ddd"/>' + _text(
@@ -35,15 +35,15 @@ def _panel(title: str, series: Sequence[Sequence[Verdict]]) -> Iterator[str]:
         y = HEIGHT * (1 - share)
         yield f'<path d="M0 {y}h{WIDTH}" stroke="#ddd"/>' + _text(-6, y + 4, f"{share:.0%}", "end")
     yield _text(WIDTH / 2, HEIGHT + 36, "error in distance from the button (mm)")
-    for number, verdicts in enumerate(series):
-        errors = np.array([abs(error.mm) for verdict in verdicts for error in verdict.errors])
-        if pieces := len(errors) + sum(verdict.missed for verdict in verdicts):
+    for number, comparisons in enumerate(series):
+        errors = np.array([abs(error.mm) for comparison in comparisons for error in comparison.errors])
+        if pieces := len(errors) + sum(comparison.missed for comparison in comparisons):
             limits = np.geomspace(TICKS_MM[0], TICKS_MM[-1], 100)
             points = (f"{_x(mm):.1f},{HEIGHT * (1 - (errors <= mm).sum() / pieces):.1f}" for mm in limits)
             yield _curve(" ".join(points), number)
 
 
-def plot(series: Mapping[str, Sequence[Verdict]]) -> str:
+def plot(series: Mapping[str, Sequence[Comparison]]) -> str:
     """A missed piece is within no error, so a curve ends at the share that was found."""
     width, height = LEFT + PITCH + WIDTH + 24, TOP + HEIGHT + 56 + LINE * len(series)
     parts = [
@@ -54,7 +54,7 @@ def plot(series: Mapping[str, Sequence[Verdict]]) -> str:
     ]
     for column, (title, coins) in enumerate((("Coins", True), ("Stones", False))):
         chosen = [
-            [v for v in verdicts if (v.case["game"] == "coin") == coins] for verdicts in series.values()
+            [v for v in comparisons if (v.case["game"] == "coin") == coins] for comparisons in series.values()
         ]
         parts += [f'<g transform="translate({LEFT + column * PITCH} {TOP})">', *_panel(title, chosen), "</g>"]
     for number, name in enumerate(series):

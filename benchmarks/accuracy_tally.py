@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -24,7 +24,7 @@ class Error:
 
 
 @dataclass
-class Verdict:
+class Comparison:
     """`wrong` is a confident call that is false; `refused` is no call where none should be made."""
 
     case: Json
@@ -51,10 +51,10 @@ def _outcome(case: Json, answer: Json) -> Outcome:
     return "right" if case.get("score", {}).items() <= answer["score"].items() else "wrong"
 
 
-def judge(case: Json, answer: Json) -> Verdict:
-    verdict = Verdict(case, answer, _outcome(case, answer))
+def compare(case: Json, answer: Json) -> Comparison:
+    comparison = Comparison(case, answer, _outcome(case, answer))
     if "status" in case or "pieces" not in case:
-        return verdict
+        return comparison
     unpaired = {index: piece for index, piece in enumerate(answer.get("pieces") or ()) if piece["in_play"]}
     errors: dict[int, Error] = {}
     for true in (piece for piece in case["pieces"] if piece.get("in_play", True)):
@@ -63,7 +63,7 @@ def judge(case: Json, answer: Json) -> Verdict:
         }
         index = min(apart, key=apart.__getitem__, default=None)
         if index is None or apart[index] > case["piece_radius_px"]:
-            verdict.missed += 1
+            comparison.missed += 1
             continue
         found = unpaired.pop(index)
         if "distance_mm" in true:
@@ -71,12 +71,12 @@ def judge(case: Json, answer: Json) -> Verdict:
             stated_mm = found.get("uncertainty_mm") or found.get("uncertainty", 0) * radius_mm
             read_mm = found.get("distance_mm") or found["distance"] * radius_mm
             errors[index] = Error(read_mm - true["distance_mm"], stated_mm)
-    verdict.invented, verdict.errors = len(unpaired), list(errors.values())
+    comparison.invented, comparison.errors = len(unpaired), list(errors.values())
     margin = answer.get("margin")
     if margin and margin["against"] == "piece" and set(margin["pieces"]) <= errors.keys():
         closer, further = (errors[index].mm for index in margin["pieces"])
-        verdict.gap_error = Error(further - closer, margin["uncertainty"] * case["house_mm"] / 2)
-    return verdict
+        comparison.gap_error = Error(further - closer, margin["uncertainty"] * case["house_mm"] / 2)
+    return comparison
 
 
 def _tilt(case: Json) -> str | None:
@@ -86,13 +86,14 @@ def _tilt(case: Json) -> str | None:
     return "tilt under 10" if degrees < 10 else "tilt 10 to 30" if degrees < 30 else "tilt over 30"
 
 
-GROUPINGS: list[Callable[[Json], str | None]] = [
-    lambda case: case.get("piece_kind", case["game"]),
-    _tilt,
-    lambda case: case.get("light"),
-    lambda case: case["group"],
-    lambda case: case.get("variant") if case["group"] == "hard" else None,
-    lambda case: next(iter(case.get("bulges", ())), None),
+GROUPINGS: list[Callable[[Json], Iterable[str | None]]] = [
+    lambda case: [case.get("piece_kind", case["game"])],
+    lambda case: [_tilt(case)],
+    lambda case: [case.get("light")],
+    lambda case: [case["group"]],
+    lambda case: case["variant"].split("+") if case["group"] in ("hard", "clutter", "coins") else [],
+    lambda case: ["up to 3 pieces" if len(case.get("pieces", ())) <= 3 else "more pieces"],
+    lambda case: list(case.get("bulges", ()))[:1],
 ]
 HEADING = (
     "                 ends wrong called | missed invented | pieces median    p95    max"
@@ -104,47 +105,47 @@ def _covered(errors: Sequence[Error]) -> str:
     return f"{np.mean([error.covered for error in errors]):7.1%}" if errors else f"{'-':>7}"
 
 
-def _row(name: str, verdicts: Sequence[Verdict]) -> str:
-    outcomes = Counter(verdict.outcome for verdict in verdicts)
-    callable_ends = len(verdicts) - outcomes["refused"]
+def _row(name: str, comparisons: Sequence[Comparison]) -> str:
+    outcomes = Counter(comparison.outcome for comparison in comparisons)
+    callable_ends = len(comparisons) - outcomes["refused"]
     called = (
         f"{(outcomes['right'] + outcomes['wrong']) / callable_ends:6.1%}" if callable_ends else f"{'-':>6}"
     )
-    row = f"{name:16}{len(verdicts):5} {outcomes['wrong']:5} {called}"
-    row += f" | {sum(v.missed for v in verdicts):6} {sum(v.invented for v in verdicts):8}"
-    if errors := [error for verdict in verdicts for error in verdict.errors]:
+    row = f"{name:16}{len(comparisons):5} {outcomes['wrong']:5} {called}"
+    row += f" | {sum(v.missed for v in comparisons):6} {sum(v.invented for v in comparisons):8}"
+    if errors := [error for comparison in comparisons for error in comparison.errors]:
         median, p95, most = np.percentile([abs(error.mm) for error in errors], [50, 95, 100])
-        gaps = [verdict.gap_error for verdict in verdicts if verdict.gap_error]
+        gaps = [comparison.gap_error for comparison in comparisons if comparison.gap_error]
         row += f" | {len(errors):6} {median:6.3f} {p95:6.3f} {most:6.2f}"
         row += f" | {np.median([error.stated_mm for error in errors]):6.3f} {_covered(errors)}"
         row += f" | {len(gaps):4} {_covered(gaps)}"
     return row
 
 
-def table(verdicts: Sequence[Verdict]) -> Iterator[str]:
+def table(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """Errors are in millimetres, and `stated` is the median half-width of the 95% intervals."""
     yield HEADING
-    yield _row("all", verdicts)
+    yield _row("all", comparisons)
     for grouping in GROUPINGS:
         groups = defaultdict(list)
-        for verdict in verdicts:
-            if name := grouping(verdict.case):
-                groups[name].append(verdict)
+        for comparison in comparisons:
+            for name in filter(None, grouping(comparison.case)):
+                groups[name].append(comparison)
         if len(groups) > 1:
             yield ""
             yield from (_row(name, groups[name]) for name in sorted(groups))
 
 
-def failures(verdicts: Sequence[Verdict]) -> Iterator[str]:
+def failures(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """The confident wrong calls come first."""
-    for verdict in sorted((v for v in verdicts if not v.clean), key=lambda v: v.outcome != "wrong"):
-        case, answer = verdict.case, verdict.answer
+    for comparison in sorted((v for v in comparisons if not v.clean), key=lambda v: v.outcome != "wrong"):
+        case, answer = comparison.case, comparison.answer
         gap = f" by {case['deciding_gap_mm']:.2f} mm" if "deciding_gap_mm" in case else ""
         yield (
-            f"{verdict.outcome:8} {case['image']} {case.get('piece_kind', case['game'])}"
+            f"{comparison.outcome:8} {case['image']} {case.get('piece_kind', case['game'])}"
             f" {case.get('variant') or case['group']}: {answer['status']} ({answer.get('reason')})"
             f" {_score(answer)}, truth {_score(case)}{gap},"
-            f" {verdict.missed} missed, {verdict.invented} invented"
+            f" {comparison.missed} missed, {comparison.invented} invented"
         )
 
 

@@ -12,13 +12,14 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.board import Board
-from calibration.house import find_board, refit_board
+from calibration.imaging import in_picture
 from calibration.layout import Line
-from calibration.sampling import directions, in_picture, length
+from calibration.locate import find_board, refit_board
+from calibration.numerics import circle_points, length
 from scenes import Scene, jpeg, random_scene
 
 SAME_LINE_MM = 8.0  # a line farther than this from the true one is another mark
-AROUND = directions(np.arange(24) * np.pi / 12)
+AROUND = circle_points(24)
 Figures = dict[str, list[float]]
 
 
@@ -70,6 +71,7 @@ def measure_lines(scene: Scene, board: Board, figures: Figures, counts: Counter[
             counts["lines mostly in view"] += 1
             counts["of which missed"] += line is None
     counts["lines that match none in view"] += len(found)
+    counts["pictures with an alternative layout"] += bool(layout.alternatives)
 
 
 def main() -> None:
@@ -82,8 +84,7 @@ def main() -> None:
     counts = Counter[str]()
     for seed in range(*map(int, arguments.seeds.split(":"))):
         scene = random_scene(seed, bulged=arguments.bulged)
-        bgr = cv2.imdecode(np.frombuffer(jpeg(scene), np.uint8), cv2.IMREAD_COLOR)
-        assert bgr is not None
+        bgr = np.asarray(cv2.imdecode(np.frombuffer(jpeg(scene), np.uint8), cv2.IMREAD_COLOR), np.uint8)
         focal_px = scene.camera.focal_35mm * float(np.hypot(*scene.camera.size) / np.hypot(36, 24))
         started = time.process_time()
         board = find_board(

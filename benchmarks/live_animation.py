@@ -16,12 +16,13 @@ from PIL import Image as Pillow
 from playwright.sync_api import Page, sync_playwright
 
 from calibration.arrays import Image
-from firmware.video import VideoFile
-from scorer.live.follower import Follower
-from scorer.rules.terms import Team, Terms
-from scorer.table import Table
-from shotrock.show import FILM, demo_setup
-from web import Access, create_app, live
+from firmware.cameras.video import VideoFile
+from scorer.live.controller import Follower
+from scorer.rules.terms import GameConfig, Team
+from scorer.session import Session
+from shotrock.demo_game import VIDEO, demo_setup
+from web import Access, create_app
+from web.routes import live
 from web.server import Server, listen
 
 HEIGHT_PX, PAGE_PX = 380, (1140, 760)
@@ -31,15 +32,16 @@ GRAIN = 7  # grey levels; a smaller change is left out, which is what keeps the 
 
 
 def _screenshot(page: Page, serial: int) -> Image:
-    page.evaluate("async () => { window.state = (await import('/static/api.js')).currentState; }")
+    page.evaluate("async () => { window.state = (await import('/static/shared/api.js')).currentState; }")
     page.wait_for_function("(serial) => state()?.serial >= serial", arg=serial)
     shot = np.array(cv2.imdecode(np.frombuffer(page.screenshot(), np.uint8), cv2.IMREAD_COLOR))
-    return cv2.resize(shot, (HEIGHT_PX * PAGE_PX[0] // PAGE_PX[1], HEIGHT_PX), interpolation=cv2.INTER_AREA)
+    size = (HEIGHT_PX * PAGE_PX[0] // PAGE_PX[1], HEIGHT_PX)
+    return np.asarray(cv2.resize(shot, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _pictures(table: Table, follower: Follower, page: Page) -> Iterator[Image]:
+def _pictures(table: Session, follower: Follower, page: Page) -> Iterator[Image]:
     shown, until_s = -1, np.inf
-    with closing(VideoFile(FILM)) as film:
+    with closing(VideoFile(VIDEO)) as film:
         film.open()
         for count, frame in enumerate(film.frames()):
             follower.see(frame.bgr, frame.at_s)
@@ -74,8 +76,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_animation", description=__doc__)
     parser.add_argument("gif", type=Path)
     path, setup = parser.parse_args().gif, demo_setup()
-    with Table(None, setup) as table, sync_playwright() as playwright:
-        table.start(Terms("coin", 5, setup.pieces, (Team("red"), Team("blue")), "red"))
+    with Session(None, setup) as table, sync_playwright() as playwright:
+        table.start(GameConfig("coin", 5, setup.pieces, (Team("red"), Team("blue")), "red"))
         follower = Follower(table)
         app = create_app(table, access=Access(), plugins=[live.plugin(follower)])
         with Server(app, listen("127.0.0.1", 0)) as server:

@@ -1,12 +1,10 @@
-"""Follows generated ends on random prints, shot by shot: python -m benchmarks.live_ends [--seeds 0:40]
+"""Follows generated untidy ends on random prints: python -m benchmarks.live_ends [--seeds 0:100]
 
-Each end has a change of light or a knocked camera in the middle, and is cleared in two handfuls.
+Even seeds are coins and odd ones stones. Every other pair is followed with no ruler measurements.
 """
 
 import argparse
-import math
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from shotrock.threads import calm_thread_pools
@@ -14,93 +12,60 @@ from shotrock.threads import calm_thread_pools
 calm_thread_pools()
 
 import scenes  # noqa: E402
-from firmware.frames import Frame  # noqa: E402
-from scorer.describing import describe_table  # noqa: E402
-from scorer.live.filmed import follow  # noqa: E402
-from scorer.rules.terms import Team, Terms  # noqa: E402
+from firmware.cameras.source import Frame  # noqa: E402
+from scenes.untidy_play import PIECES, UntidyEnd, untidy_end  # noqa: E402
+from scorer.config import TableConfig  # noqa: E402
+from scorer.config_parsing import parse_table_config  # noqa: E402
+from scorer.live.video_replay import follow  # noqa: E402
+from scorer.rules.game import Game  # noqa: E402
+from scorer.rules.terms import GameConfig, Team  # noqa: E402
 
-FPS, SIZE, REST_S = 10, (1024, 768), 1.0
-
-
-def film_of(scene: scenes.Scene, seed: int) -> tuple[scenes.Script, list[str]]:
-    """The scene's pieces arrive nearest first, those that can find a way. Also gives the order of play."""
-    script, design = scenes.Script(replace(scene, pieces=(), props=()), FPS), scene.print
-    corners = [(x - math.copysign(20, x), y - math.copysign(20, y)) for x, y in design.corners_mm]
-    played: list[str] = []
-    script.wait(REST_S)
-    for piece in sorted(
-        scene.pieces, key=lambda piece: piece.distance_mm if design.game == "coin" else -piece.y_mm
-    ):
-        if design.margins_mm(piece.x_mm, piece.y_mm, piece.shape.radius_mm).get("waiting", 99) < 30:
-            continue
-        for start in corners if design.game == "coin" else [(piece.x_mm / 2, -3 * design.house_mm)]:
-            try:
-                script.shoot(piece, start, seconds=1.5)
-            except ValueError:
-                continue
-            played.append(piece.colour)
-            script.wait(REST_S)
-            if len(played) == 3:
-                script.now = _disturbed(script.now, seed)
-                script.wait(REST_S)
-            break
-    return script, played
+MIN_RIGHT = 0.97
 
 
-def _disturbed(scene: scenes.Scene, seed: int) -> scenes.Scene:
-    light, camera = scene.light, scene.camera
-    if seed % 2:
-        warm = replace(
-            light, cast=(1.0, 0.85, 0.62), exposure=0.6 * light.exposure, azimuth_deg=light.azimuth_deg + 90
-        )
-        return replace(scene, light=warm)
-    aim_mm = camera.aim_mm[0] + 5, camera.aim_mm[1] - 3
-    return replace(scene, camera=replace(camera, roll_deg=camera.roll_deg + 1.5, aim_mm=aim_mm))
+def config_for(end: UntidyEnd, *, has_ruler: bool) -> TableConfig:
+    design, shape = end.final.print, end.final.pieces[0].shape
+    config = parse_table_config(game=design.game, teams=end.final.teams, pieces=PIECES)
+    if not has_ruler:
+        return config
+    return replace(
+        config, house_mm=design.house_mm, piece_mm=shape.diameter_mm, piece_height_mm=shape.height_mm
+    )
 
 
-def verdict(seed: int, *, bare: bool) -> tuple[str, str]:
+def followed(end: UntidyEnd, config: TableConfig) -> Game | None:
+    film, (one, other) = scenes.Film(), config.teams or ("red", "blue")
+    frames = (
+        Frame(film.frame(scene), count / end.script.fps) for count, scene in enumerate(end.script.frames)
+    )
+    return follow(frames, config, GameConfig(config.rules.name, 9, PIECES, (Team(one), Team(other)), None))
+
+
+def judged(end: UntidyEnd, game: Game | None) -> tuple[str, str]:
     """One word, and the particulars."""
-    scene = scenes.random_scene(seed, view="overhead", size=SIZE)
-    script, played = film_of(scene, seed)
-    truth, lying = scenes.truth(script.now), script.now.pieces
-    for handful in (lying[::2], lying[1::2]):
-        if handful:
-            script.take(handful, scenes.Prop("hand", 0, 0, heading_deg=37.0 * seed, height_mm=30))
-            script.wait(REST_S)
-
-    def frames() -> Iterator[Frame]:
-        film = scenes.Film()
-        return (Frame(film.frame(shown), count / FPS) for count, shown in enumerate(script.frames))
-
-    sizes = {} if bare else {name: truth[name] for name in ("house_mm", "piece_mm", "piece_height_mm")}
-    setup = describe_table(game=scene.print.game, teams=",".join(scene.teams), pieces=8, **sizes)
-    one, other = setup.teams or ("red", "blue")
-    game = follow(frames(), setup, Terms(setup.rules.name, 1, 8, (Team(one), Team(other)), None))
-    if game is None or len(game.ends) != 1:
-        return "no end", f"{game and (len(game.ends), len(game.play.shots))} of {len(played)} shots"
-    end, shots = game.ends[0], [shot.team for shot in game.ends[0].play.shots]
-    if shots != played:
-        return "shots wrong", f"{shots}, not {played}"
-    # Not every piece is played, so the end is provisional; it is its reading that is judged.
-    if {"team": end.team, "points": end.points} != truth["score"]:
-        return (
-            "score wrong",
-            f"{end.team} {end.points}, not {truth['score']}; gap {truth['deciding_gap_mm']} mm",
-        )
-    return "right", f"{len(played)} shots"
+    if game is None or not game.ends:
+        return "not recorded", f"{len(game.play.shots)} shots" if game else "no board"
+    truth = end.outcome.team, end.outcome.points
+    finals = [(each.team, each.points) for each in game.ends if each.state == "final"]
+    if finals not in ([], [truth]):
+        return "wrong and final", f"{finals}, not {truth}"
+    if reasons := [each.reason for each in game.ends if each.state != "final"]:
+        return "asked", f"{reasons}"
+    shots = tuple(shot.team for shot in game.ends[0].play.shots)
+    return "right", "" if shots == end.shots and not game.play.shots else "but for its list of shots"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_ends", description=__doc__)
-    parser.add_argument("--seeds", default="100000:100020", help="FROM:TO")
-    parser.add_argument("--bare", action="store_true", help="leave out the ruler measurements")
-    arguments = parser.parse_args()
+    parser.add_argument("--seeds", default="420000:420100", help="FROM:TO")
     tally: Counter[str] = Counter()
-    for seed in range(*map(int, arguments.seeds.split(":"))):
-        word, particulars = verdict(seed, bare=arguments.bare)
+    for seed in range(*map(int, parser.parse_args().seeds.split(":"))):
+        end = untidy_end(seed, "table" if seed % 2 else "coin")
+        word, particulars = judged(end, followed(end, config_for(end, has_ruler=seed % 4 < 2)))
         tally[word] += 1
-        print(f"{seed}: {word} ({particulars})", flush=True)
+        print(f"{seed} ({', '.join(end.habits)}): {word} {particulars}", flush=True)
     print(", ".join(f"{count} {word}" for word, count in tally.most_common()))
+    raise SystemExit(int(tally["wrong and final"] > 0 or tally["right"] < MIN_RIGHT * tally.total()))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Memory over an hour of play: python -m benchmarks.live_memory [--minutes 60]
 
-The demo's film is looped, as fast as it decodes, through the camera loop, a stored game and a served page
-that asks for the state and the camera's picture. The minutes are the film's. Linux only.
+The demo's video is looped, as fast as it decodes, through the camera loop, a stored game and a served page
+that asks for the state and the camera's picture. The minutes are the video's. Linux only.
 """
 
 import argparse
@@ -17,18 +17,19 @@ from shotrock.threads import calm_thread_pools
 
 calm_thread_pools()
 
-from firmware.frames import Frame  # noqa: E402
+from firmware.cameras.source import Frame  # noqa: E402
+from firmware.cameras.video import VideoFile  # noqa: E402
 from firmware.loop import CameraLoop  # noqa: E402
-from firmware.video import VideoFile  # noqa: E402
-from scorer.rules.terms import MOST_ENDS, Team, Terms  # noqa: E402
-from scorer.table import Table  # noqa: E402
-from shotrock.show import FILM, demo_setup  # noqa: E402
-from web import Access, create_app, live  # noqa: E402
+from scorer.rules.terms import MAX_ENDS, GameConfig, Team  # noqa: E402
+from scorer.session import Session  # noqa: E402
+from shotrock.demo_game import VIDEO, demo_setup  # noqa: E402
+from web import Access, create_app  # noqa: E402
+from web.routes import live  # noqa: E402
 from web.server import Server, listen  # noqa: E402
 
-MOST_MB = 400
+MAX_MB = 300
 WARM_UP = 2  # tenths of the run, in which the allocator's heaps reach their size
-MOST_GROWTH_MB = 8  # from then on; the allocator alone wanders by a few
+MAX_GROWTH_MB = 8  # from then on; the allocator alone wanders by a few
 
 
 class _Unpaced(VideoFile):
@@ -57,17 +58,17 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=60)
     seconds, setup = 60 * parser.parse_args().minutes, demo_setup()
     tenths: list[list[float]] = [[] for _ in range(10)]
-    with tempfile.TemporaryDirectory() as folder, Table(Path(folder), setup) as table:
-        game = table.start(Terms("coin", MOST_ENDS, setup.pieces, (Team("red"), Team("blue")), "red"))
-        film = _Unpaced(FILM)
-        loop = CameraLoop(lambda: film, table)
-        app = create_app(table, access=Access(), camera=loop, plugins=[live.plugin(loop.follower)])
+    with tempfile.TemporaryDirectory() as folder, Session(Path(folder), setup) as session:
+        game = session.start(GameConfig("coin", MAX_ENDS, setup.pieces, (Team("red"), Team("blue")), "red"))
+        video = _Unpaced(VIDEO)
+        loop = CameraLoop(lambda: video, session)
+        app = create_app(session, access=Access(), camera=loop, plugins=[live.plugin(loop.follower)])
         with Server(app, listen("127.0.0.1", 0)) as server, loop:
             while (at_s := frame.at_s if (frame := loop.latest()) else 0.0) < seconds:
                 _watch(server.port)
                 tenths[int(10 * at_s / seconds)].append(_resident_mb())
                 time.sleep(0.5)
-        game = table.game(game.id)
+        game = session.game(game.id)
     if not all(tenths):
         parser.error("that is too short a run to show a trend")
     means = [sum(tenth) / len(tenth) for tenth in tenths]
@@ -76,7 +77,7 @@ def main() -> None:
     print(f"{seconds / 60:g} minutes of play: {len(game.ends)} ends, {shots} shots")
     print("resident MB, by tenths of the run:", *(f"{mean:.0f}" for mean in means))
     print(f"peak {peak_mb:.0f} MB; growth after warming up {means[-1] - means[WARM_UP]:+.1f} MB")
-    raise SystemExit(0 if peak_mb < MOST_MB and means[-1] - means[WARM_UP] < MOST_GROWTH_MB else 1)
+    raise SystemExit(0 if peak_mb < MAX_MB and means[-1] - means[WARM_UP] < MAX_GROWTH_MB else 1)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Replays labelled games turned, mirrored, smaller and thinned: python -m benchmarks.live_variants FOLDER
 
-Each must give the record of its truth file. FOLDER holds NAME.mp4 and NAME.json, as ../shared/games does.
+Each must give the record of its truth file. FOLDER holds NAME.mp4 and NAME.json.
 """
 
 import argparse
@@ -15,12 +15,13 @@ from shotrock.threads import calm_thread_pools
 calm_thread_pools()
 
 import cv2  # noqa: E402
+import numpy as np  # noqa: E402
 
-from firmware.frames import Frame  # noqa: E402
-from firmware.video import VideoFile  # noqa: E402
-from scorer.describing import describe_table  # noqa: E402
-from scorer.live.filmed import follow, record_json  # noqa: E402
-from scorer.rules.terms import Options, Team, Terms  # noqa: E402
+from firmware.cameras.source import Frame  # noqa: E402
+from firmware.cameras.video import VideoFile  # noqa: E402
+from scorer.config_parsing import parse_table_config  # noqa: E402
+from scorer.live.video_replay import follow, record_json  # noqa: E402
+from scorer.rules.terms import GameConfig, Options, Team  # noqa: E402
 
 CHANGES = ("turned", "mirrored", "smaller", "thinned")
 SCALE, THINNED_FPS = 0.75, 10
@@ -38,10 +39,10 @@ def changed_frames(path: Path, changes: Collection[str], until_s: float) -> Iter
                 continue
             last_tick = tick
             if "smaller" in changes:
-                bgr = cv2.resize(bgr, None, fx=SCALE, fy=SCALE)
+                bgr = np.asarray(cv2.resize(bgr, None, fx=SCALE, fy=SCALE), np.uint8)
             if "turned" in changes:
-                bgr = cv2.rotate(bgr, cv2.ROTATE_90_CLOCKWISE)
-            yield Frame(cv2.flip(bgr, 1) if "mirrored" in changes else bgr, frame.at_s)
+                bgr = np.rot90(bgr, -1).copy()
+            yield Frame(bgr[:, ::-1].copy() if "mirrored" in changes else bgr, frame.at_s)
 
 
 def read_and_true(truth_file: Path, changes: Collection[str], ends: int | None = None) -> tuple[Any, Any]:
@@ -49,10 +50,10 @@ def read_and_true(truth_file: Path, changes: Collection[str], ends: int | None =
     case = json.loads(truth_file.read_text(encoding="utf-8"))
     ends = ends or len(case["ends"])
     sizes = {name: case[name] for name in ("game", "pieces", "house_mm", "piece_mm", "piece_height_mm")}
-    setup = describe_table(teams=",".join(case["colours"]), **sizes)
+    setup = parse_table_config(teams=",".join(case["colours"]), **sizes)
     one, other = map(Team, case["colours"])
     options = Options(draw_allowed=True, free_guard_zone=case["free_guard_zone"])
-    terms = Terms(case["game"], ends, case["pieces"], (one, other), None, options)
+    terms = GameConfig(case["game"], ends, case["pieces"], (one, other), None, options)
     game = follow(changed_frames(truth_file.with_name(case["video"]), changes, case["seconds"]), setup, terms)
     read = record_json(game) if game else {"ends": [], "shots": [], "calls": []}
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.served import NEW_GAME, Served
 
-MOST_P95_MS = 200
+MAX_P95_MS = 200
 ENDS = 8  # the game grows to this, and is then undone, so that the state keeps its usual size
 
 
@@ -67,8 +67,8 @@ def main() -> None:
     print(
         f"the last screen           median {statistics.median(reached):.1f} ms, worst {max(reached):.1f} ms"
     )
-    print(f"95th percentile           {p95_ms:.1f} ms (target: {MOST_P95_MS})")
-    sys.exit(p95_ms > MOST_P95_MS)
+    print(f"95th percentile           {p95_ms:.1f} ms (target: {MAX_P95_MS})")
+    sys.exit(p95_ms > MAX_P95_MS)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Self
@@ -15,8 +16,8 @@ NEW_GAME = {"game": "table", "ends": 999, "teams": [{"colour": "red"}, {"colour"
 class Served:
     """It answers once it has been made, and is killed on leaving."""
 
-    def __init__(self, folder: Path, port: int = 0) -> None:
-        flags = ["--host", "127.0.0.1", "--port", str(port), "--data-dir", str(folder), "--camera", "none"]
+    def __init__(self, folder: Path, port: int = 0, flags: Sequence[str] = ("--camera", "none")) -> None:
+        flags = ["--host", "127.0.0.1", "--port", str(port), "--data-dir", str(folder), *flags]
         command = [sys.executable, "-m", "shotrock", "serve", *flags]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout

@@ -24,14 +24,14 @@ import pillow_heif
 from PIL import Image
 
 from scenes import Scene, jpeg, random_scene, truth
-from scorer.calling.pipeline import call_picture
-from scorer.describing import describe_table
-from scorer.pictures.reading import read_picture
+from scorer.config_parsing import parse_table_config
+from scorer.images.decode import read_picture
+from scorer.scoring.pipeline import score_picture
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SHOTROCK = [sys.executable, "-m", "shotrock"]
 SMALL, LARGE, HUGE = (1632, 1224), (4000, 3000), (12000, 9000)
-MOST_SIZE_RATIO, MOST_MEMORY_MB = 3.0, 600
+MAX_SIZE_RATIO, MAX_MEMORY_MB = 3.0, 600
 REPEATS = 3  # the least of these is the run that others disturbed least
 # A child's peak starts from its parent's size, so a small process stands between us and the one measured.
 LAUNCHER = (
@@ -73,8 +73,8 @@ def large_beside_small(ends: int) -> bool:
             scene = end_at(seed, size)
             content, facts = jpeg(scene), truth(scene)
             sizes = {name: facts[name] for name in ("house_mm", "piece_mm", "piece_height_mm")}
-            setup = describe_table(game=facts["game"], teams=facts["colours"], **sizes)
-            score = partial(call_picture, read_picture(content), setup)
+            setup = parse_table_config(game=facts["game"], teams=facts["colours"], **sizes)
+            score = partial(score_picture, read_picture(content), setup)
             if not score().pieces:
                 print(f"End {seed} at {size} was not read, so its time would mean nothing.")
                 return False
@@ -82,8 +82,8 @@ def large_beside_small(ends: int) -> bool:
             scoring_s[size] += cpu_s(score) / ends
         print(f"{megapixels(size)}: decoding {decoding_s:.3f} s, scoring {scoring_s[size]:.3f} s")
     ratio = scoring_s[LARGE] / scoring_s[SMALL]
-    print(f"Decoding aside, the larger costs {ratio:.2f} x the smaller (at most {MOST_SIZE_RATIO:g}).")
-    return ratio <= MOST_SIZE_RATIO
+    print(f"Decoding aside, the larger costs {ratio:.2f} x the smaller (at most {MAX_SIZE_RATIO:g}).")
+    return ratio <= MAX_SIZE_RATIO
 
 
 def peak_memory(_: int) -> bool:
@@ -117,8 +117,8 @@ def peak_memory(_: int) -> bool:
             peak, answers = subprocess.check_output(command, cwd=folder, text=True).split(" ", 1)
             peak_mb = int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
             read = '"distance"' in answers
-            print(f"{what}: peak {peak_mb:.0f} MB (under {MOST_MEMORY_MB}){'' if read else ', but not read'}")
-            holds &= read and peak_mb < MOST_MEMORY_MB
+            print(f"{what}: peak {peak_mb:.0f} MB (under {MAX_MEMORY_MB}){'' if read else ', but not read'}")
+            holds &= read and peak_mb < MAX_MEMORY_MB
     return holds
 
 
