@@ -1,7 +1,7 @@
 """Reads the coloured bands about a centre, and how well a banded disc explains the picture there."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ ALIGNED_COS = 0.975  # an edge pixel is on a ring when it faces within 13 degree
 MIN_COVERAGE = 0.22  # of the part of a ring's edge that is in the picture
 MIN_SECTORS = 5
 MIN_FOLLOWED_RAD = 0.35  # a shorter arc, as of wood grain, fits some far circle by chance
+WELL_IN_VIEW = 0.3  # of a circle; with less it may be wood grain, and should not set the scale
 MAX_EDGES = 16
 MIN_STEP = 14.0  # levels between two bands; less is a thin line on one band
 MIN_BAND = 0.045  # of the outer radius; anything thinner is an outline
@@ -87,7 +88,8 @@ def read_rings(bgr: Image, arcs: Arcs, circles: ConcentricCircles, members: Mask
     found = _voted_circles(bgr.shape, arcs, circles, members)
     if len(found) < 2:
         return None
-    outer = max(circle.radius for circle in found if circle.coverage >= 0.5 * found[0].coverage)
+    support = np.array([circle.coverage * min(circle.in_view / WELL_IN_VIEW, 1) for circle in found])
+    outer = max(circle.radius for circle in compress(found, support >= 0.5 * support.max()))
     gap = max(2.5, 0.45 * MIN_BAND * outer)
     edges: list[_Edge] = []
     for circle in found:

@@ -22,6 +22,7 @@ BAND_WIDTH = 0.06, 0.11  # of the outer radius; the rim of a mug or a coin is na
 EDGE_CONTRAST = 0.06, 0.16  # a plate's well shows by less
 EDGES = 2.1, 2.9
 EXPLAINED = 0.25, 0.55  # pieces, a hand and glare may take the rest
+RING_SHOWS = 0.03, 0.15  # the same of any one ring; a dartboard's sectors only average to a colour
 PLAIN_MIDDLE = 0.75, 0.6  # of the outer radius: the first edge of a print is nearer the centre
 REPEATS = 0.3, 0.15  # contrast between the ground and a band inside
 OTHER_INK = 0.35, 0.65  # contrast that shading does not make
@@ -58,6 +59,7 @@ def score_house(rings: RingCandidate, shape: tuple[int, ...]) -> House:
     score = (
         ramp(edges, *EDGES)
         * ramp(_explained(rings), *EXPLAINED)
+        * ramp(rings.explained[1:].min(), *RING_SHOWS)
         * max(ramp(middle, *PLAIN_MIDDLE), hidden)
         * max(repeats, _inks(rings))
     )
