@@ -30,6 +30,8 @@ GLARE_REACH = 1.6  # what its area counts, since it also washes out what lies ro
 WHOLE_PIECE = 0.9  # of a piece's place; a stone's shadow fills less
 SMALLEST_COIN = 0.75  # of the set's radius: the smallest that a hidden coin is taken to be
 MIN_SLIVER = 0.3  # of a piece's area; less that looks like a piece is the fringe of a known one
+CRESCENT = 0.08, 0.5  # the share of a coin that shows from under others; less is their own fringe
+CRESCENT_FILLED = 0.6  # the mean probability of a piece there
 CLEARLY_PIECE = 0.75  # probability; a stone's own black shadow gets up to this
 STONES_HIDE_DEG = 25  # the tilt from which one stone can hide much of another
 # In its radii, what a known piece explains: its blur, and a stone's handle.
@@ -99,12 +101,32 @@ def _unexplained_pieces(
 
 
 def find_obstructions(seen: Segmentation, camera: Camera, *known: Solids) -> list[Obstruction]:
-    """The unknown patches that have room for a piece, or that look like part of one."""
-    view, maps, labels = seen.view, seen.maps, _wary_labels(seen)
-    shape, drawn = known[0].shape, np.zeros(maps.centre.shape, np.uint8)
+    """Wherever a piece could lie besides the known ones."""
+    shape, drawn = known[0].shape, np.zeros(seen.maps.centre.shape, np.uint8)
     for solids in known:
-        _silhouettes(view, camera, solids, drawn)
-    explained, coarse = drawn > 0, np.s_[::STRIDE_PX, ::STRIDE_PX]
+        _silhouettes(seen.view, camera, solids, drawn)
+    found = _unknown_patches(seen, camera, shape, drawn > 0)
+    if silhouette.is_flat(shape):
+        found += as_obstructions("object", camera, _coins_beneath(seen, shape, drawn > 0))
+    return found
+
+
+def _coins_beneath(seen: Segmentation, shape: Shape, explained: Mask) -> Solids:
+    """Discs that lie mostly under known coins, and whose crescent looks like a piece."""
+    view, coarse = seen.view, np.s_[::STRIDE_PX, ::STRIDE_PX]
+    radius_px = shape.radius * view.px_per_radius / STRIDE_PX
+    showing = _share_of_disc(~explained, radius_px)
+    piece = _share_of_disc(seen.maps.labels[..., Label.PIECE] * ~explained, radius_px)
+    fits = (showing > CRESCENT[0]) & (showing < CRESCENT[1]) & (piece > CRESCENT_FILLED * showing)
+    fits &= view.seen[coarse] & view.on_board[coarse]
+    places = (view.grid(STRIDE_PX)[patch] for patch, _ in _patches(fits))
+    nearest = np.reshape([points[length(points).argmin()] for points in places], (-1, 2))
+    return Solids(shape, nearest.astype(float), np.ones(len(nearest)))
+
+
+def _unknown_patches(seen: Segmentation, camera: Camera, shape: Shape, explained: Mask) -> list[Obstruction]:
+    """Those that have room for a piece, or that look like part of one."""
+    view, labels, coarse = seen.view, _wary_labels(seen), np.s_[::STRIDE_PX, ::STRIDE_PX]
     in_view, radius_px = view.seen[coarse], shape.radius * view.px_per_radius / STRIDE_PX
     other, flat = labels[..., Label.OBJECT :].sum(axis=-1), silhouette.is_flat(shape)
     piece = _unexplained_pieces(

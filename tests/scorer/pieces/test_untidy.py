@@ -179,6 +179,15 @@ def test_a_coin_half_under_another_is_still_read():
     assert all(error < stated for error, stated in errors_mm(scene, result))
 
 
+@pytest.mark.parametrize("angle", [-1.0, 0.6, 2.1])
+@pytest.mark.parametrize("apart_mm", [6.5, 8])
+def test_a_coin_mostly_under_another_is_read_or_asked_about(apart_mm, angle):
+    scene = scene_of(COIN, print=coin_board(200, outer=GREEN, inner=GREEN))
+    under, second, *others = scene.pieces
+    result = score(replace(scene, pieces=(under, laid_on(second, under, apart_mm, angle), *others)))
+    assert result.status == "needs_review" or call(result) == ("scored", "red", 2)
+
+
 def test_team_names_that_do_not_fit_the_coins_are_asked_about():
     result = score(metal(scene_of(COIN)), teams="silver,copper")
     assert (result.status, result.reason) == ("needs_review", "colours_unclear")
