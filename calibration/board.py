@@ -22,7 +22,7 @@ class Board:
     blur_px: float = 0.7  # standard deviation of the blur across a ring's edge
     seen_share: float = 1.0  # of the ring edges in the picture, the share that was not covered
     # "not_flat", "out_of_round", "outer_ring_unseen" (the unit may be an inner ring's radius),
-    # "centre_hidden" (only the outer ring was found) and "from_taps" (no edge was fitted)
+    # "centre_hidden" (something covers the middle) and "from_taps" (no edge was fitted)
     flags: tuple[str, ...] = ()
     layout: Layout = field(default_factory=Layout)
     # The centres of other houses that could as well be the one meant: mostly in view, and about as large.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from calibration import debug_views
 from calibration.arrays import Floats, Image, Point
 from calibration.board import Board
 from calibration.camera import Lens
+from calibration.colours import SAME_COLOUR, contrast
 from calibration.detect.arcs import Arcs, find_arcs
 from calibration.detect.bands import RingCandidate
 from calibration.detect.concentric import ConcentricCircles
@@ -21,7 +23,7 @@ from calibration.detect.taps import tapped_house, unfitted
 from calibration.fit.flatness import assess_flatness
 from calibration.fit.priors import K1, K2, IntrinsicsPrior, params_of
 from calibration.fit.result import FitResult
-from calibration.fit.rings import InitialEstimate, RingFit, fit_rings
+from calibration.fit.rings import MAX_PIECE_RADIUS, InitialEstimate, RingFit, fit_rings
 from calibration.imaging import Thumbnail, in_picture, make_thumbnail, sample, zoom
 from calibration.layout import Layout
 from calibration.numerics import circle_points, length, median
@@ -104,7 +106,8 @@ def refit_board(bgr: Image, board: Board) -> Board | None:
         same = np.abs(radii[nearest] - again.ring_radii).max() < SAME_RING
         sure = fit.seen_share > 0.7 * board.seen_share or reach == REFIT_REACHES[-1]
         if same and sure and again.warp_sd < 2 * board.warp_sd + SAME_RING:
-            colours[[*nearest, len(radii)]] = again.band_bgr  # a ring that is covered now keeps its colour
+            if not _has_covered_band(fit, colours):  # a ring that is covered now keeps its colour
+                colours[[*nearest, len(radii)]] = again.band_bgr
             return replace(
                 again,
                 layout=board.layout,
@@ -187,6 +190,8 @@ def _fit(
         return _board(fit, result, flags)
     if len(fit.tried) < len(rings.radii) and result.observations[0].size > BROAD_RING:
         flags = ("centre_hidden",)  # the circles farther in belong to something that lies there
+    if _has_covered_band(fit, rings.colours):
+        flags = ("centre_hidden",)
 
     surface = Surface(thumbnail, result.camera, fit.colours[-1])
     lines = detect_layout(bgr, surface, found.arcs, result, blur_px, on_sheet)
@@ -202,6 +207,18 @@ def _fit(
     board = replace(board, layout=layout)
     trace.done("lines and edges", partial(debug_views.draw_board, bgr, board))
     return board
+
+
+def _has_covered_band(fit: RingFit, expected_colours: Floats) -> bool:
+    """Whether a ring's edge shows, yet most of the band inside it has the colour of the next.
+
+    A white card over the middle would otherwise be predicted as the empty board.
+    """
+    faintest = min(contrast(*sides) for sides in pairwise(expected_colours))
+    return any(
+        ring.size > MAX_PIECE_RADIUS and contrast(*sides) < min(SAME_COLOUR, faintest) / 2
+        for ring, sides in zip(fit.result.observations, pairwise(fit.colours[:-1]), strict=False)
+    )
 
 
 def _board(fit: RingFit, result: FitResult, flags: tuple[str, ...]) -> Board:

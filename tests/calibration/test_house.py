@@ -224,6 +224,18 @@ def discs(background, *circles):
     return cv2.GaussianBlur(bgr, (0, 0), 0.8)
 
 
+@pytest.mark.parametrize("card", [np.s_[230:370, 320:480], np.s_[225:385, 320:500], np.s_[220:380, 300:500]])
+def test_a_white_card_over_most_of_a_ring_is_not_taken_for_the_ring_s_colour(card):
+    bare = discs(215, (270, (45, 110, 30)), (180, (215,) * 3), (92, (35,) * 3), (24, (215,) * 3))
+    shadow = np.zeros(bare.shape, np.float32)
+    shadow[card] = 0.3
+    covered = np.uint8(bare * (1 - cv2.GaussianBlur(np.roll(shadow, (3, 3), (0, 1)), (0, 0), 3)))
+    covered[card] = 218
+    assert find_board(covered, on_sheet=False).flags == ("centre_hidden",)
+    known = find_board(bare, on_sheet=False)
+    assert refit_board(covered, known).band_bgr == known.band_bgr
+
+
 def dartboard():
     bgr = discs(200, (260, (20, 20, 20)))
     wires, beds = ((40, 40, 200), (60, 150, 40)), ((20, 20, 20), (180, 220, 235))
