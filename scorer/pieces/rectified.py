@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
 from calibration.board import Board
-from calibration.layout import Layout, Line
+from calibration.layout import Layout
 from scorer.pieces.sampling import Sampler
 
 MAX_DISTANCE = 3.6  # house radii: just past the hog line on ice, the longest of the layouts
@@ -45,14 +45,10 @@ class RectifiedView:
         return np.moveaxis(np.array([across[:, axis] + down[:, axis, None] for axis in (0, 1)]), 0, -1)
 
 
-def bounds_of(layout: Layout) -> list[Line]:
-    return [line for line in (layout.back, layout.hog, *layout.sides, *layout.edges) if line]
-
-
 def clearance(layout: Layout, points: Floats) -> Floats:
     """From (..., 2) points to the nearest line or edge; negative outside."""
     nearest = np.full(points.shape[:-1], np.inf)
-    for line in bounds_of(layout):
+    for line in layout.lines:
         nearest = np.minimum(nearest, line.offset - points @ np.array(line.normal))
     return nearest
 
@@ -84,7 +80,7 @@ def _axes(board: Board, tallness: float) -> Floats:
 
     A slanting view stretches tall pieces, so it is instead squeezed until they are nearly round again.
     """
-    nadir, lines = board.camera.position[:2], bounds_of(board.layout)
+    nadir, lines = board.camera.position[:2], board.layout.lines
     stretch = tallness * max(float(np.hypot(*nadir) / board.camera.position[2]) - MAX_SLOPE, 0)
     x, y = nadir / np.hypot(*nadir) if stretch else lines[0].normal if lines else (0, 1)
     return np.array([[y, -x], [x / (1 + stretch), y / (1 + stretch)]])
