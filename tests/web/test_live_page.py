@@ -38,7 +38,8 @@ def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, ser
         page = watch(session, show.loop.follower, show.loop, is_demo=True)
         expect(page.locator("#live-demo")).to_contain_text("computer-made video")
         with show.loop:
-            expect(page.locator("#line .points.scored").first).to_have_text("2", timeout=VIDEO_MS)
+            end_1 = page.locator("#line").get_by_role("button", name="Blue 2: correct end 1")
+            expect(end_1).to_have_text("2", timeout=VIDEO_MS)
             first = session.snapshot.game.ends[0]
             assert (first.team, first.state, first.by, len(first.play.shots)) == (
                 "blue",
