@@ -138,8 +138,9 @@ def _as_bgr(image: Pillow.Image, *, reduce_by: int) -> Image:
     bgr, rows = np.empty((height, width, 3), np.uint8), max(1, STRIP_PIXELS // width)
     for top in range(0, height, rows):
         strip = image.crop((0, top * reduce_by, image.width, min((top + rows) * reduce_by, image.height)))
-        packed = to_srgb(strip, reduce_by=reduce_by).tobytes("raw", "BGR")
-        bgr[top : top + rows] = np.frombuffer(packed, np.uint8).reshape(-1, width, 3)
+        packed = to_srgb(strip, reduce_by=reduce_by).tobytes("raw", "RGBX")  # as Pillow holds it
+        rgbx = np.frombuffer(packed, np.uint8).reshape(-1, width, 4)
+        cv2.cvtColor(rgbx, cv2.COLOR_RGBA2BGR, bgr[top : top + rows])
     return bgr
 
 

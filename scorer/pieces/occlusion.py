@@ -73,7 +73,8 @@ def _kind(labels: Floats, piece_area_px: float) -> ObstructionKind:
 
 
 def _darkest_channel(bgr: Image) -> Image:
-    return np.asarray(np.minimum.reduce(cv2.split(bgr[::STRIDE_PX, ::STRIDE_PX])))
+    blue, green, red = np.moveaxis(bgr[::STRIDE_PX, ::STRIDE_PX], -1, 0)
+    return np.asarray(np.minimum(np.minimum(blue, green), red))
 
 
 def _wary_labels(seen: Segmentation) -> Floats:

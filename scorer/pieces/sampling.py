@@ -33,7 +33,8 @@ class Sampler:
         """How many different colours some ten thousand pixels have."""
         bgr = self._halvings[0]
         stride = max(1, int(np.sqrt(bgr.shape[0] * bgr.shape[1]) / 100))
-        return len(np.unique(bgr[::stride, ::stride].astype(np.int32) @ (1, 1 << 8, 1 << 16)))
+        codes = np.sort(bgr[::stride, ::stride].astype(np.int32) @ (1, 1 << 8, 1 << 16), axis=None)
+        return 1 + int(np.count_nonzero(np.diff(codes)))  # np.unique takes twenty times as long
 
     def in_picture(self, pixels: Floats, margin_px: float = 0.0) -> Mask:
         return in_picture(self._halvings[0].shape, pixels, margin_px)
