@@ -23,7 +23,8 @@ from scorer.position import Shape
 
 # Probabilities: it may be a piece, it is listed as one, and it is believed without asking.
 POSSIBLE, LIKELY, SURE = 0.1, 0.5, 0.8
-BACKED = 0.5  # the network's probability from which it takes a thing for a piece
+# The network's probability from which it takes a thing for a piece. It often takes the button for one.
+BACKED, BACKED_ON_BUTTON = 0.5, 0.99
 WORTH_A_LOOK = 0.04  # the network's probability, for a thing of any colour
 MIN_COIN_GAP, MIN_STONE_GAP = 0.45, 1.5  # piece radii between centres; coins can lie on each other
 MIN_UNLIKELY_GAP = 1.88  # a doubtful stone must truly have room
@@ -66,8 +67,8 @@ class Candidates:
 
 
 def _backed(network: Floats, solids: Solids) -> Mask:
-    """Those that the network itself takes for pieces. On the button, it often takes the button for one."""
-    return np.asarray((network > BACKED) & ~classify.on_the_button(solids))
+    """Those that the network itself takes for pieces."""
+    return np.asarray(network > np.where(classify.on_the_button(solids), BACKED_ON_BUTTON, BACKED))
 
 
 def _with_hints(proposals: Proposals, hints: Sequence[Point]) -> Proposals:
