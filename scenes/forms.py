@@ -68,6 +68,29 @@ def _card(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     return _flat(canvas, rng, colours, rectangle(1, rng.uniform(0.3, 1), corner))
 
 
+def _leaflet(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
+    """A playing card, a receipt or a picture."""
+    half, style = rng.uniform(0.45, 0.8), rng.random()
+    canvas.fill(colours[0], rectangle(1, half, rng.uniform(0, 0.1)))
+    before = canvas.pixels.copy()
+    if style < 0.4:
+        pip = polar(rng.uniform(0.1, 0.18), int(rng.choice([3, 4, 5, 24])))
+        for x in np.linspace(-0.6, 0.6, rng.integers(1, 5)):
+            for y in (0,) if rng.random() < 0.3 else (-0.45 * half, 0.45 * half):
+                canvas.fill(colours[1], pip + np.array([x, y]))
+    elif style < 0.7:
+        size = rng.uniform(0.08, 0.16)
+        for x in np.arange(-0.85, 0.85, 1.6 * size):
+            canvas.text(colours[1], pick(rng, WORDS), (x, rng.normal(0, 0.1)), size, 90)
+    else:
+        for _ in range(rng.integers(4, 30)):
+            canvas.fill(
+                any_of(rng, colours), blob(rng, rng.uniform(0.1, 0.5), 0.8, tuple(rng.uniform(-1, 1, 2)))
+            )
+    np.copyto(canvas.pixels, before, where=before[..., 3:] < 255)
+    return Surface(0, rng.uniform(0, 0.1), rng.uniform(0, 0.5))
+
+
 def _disc(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     return _flat(canvas, rng, colours, polar(1.0, 96))
 
@@ -220,6 +243,7 @@ def _person(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
 FORMS: dict[str, Callable[[Canvas, Generator, Colours], Surface]] = {
     "polygon": _polygon,
     "card": _card,
+    "leaflet": _leaflet,
     "disc": _disc,
     "ring": _ring,
     "glass": _glass,

@@ -9,14 +9,16 @@ from numpy.random import Generator
 from scenes.colours import TEAM_PAINTS, Rgb, near
 from scenes.marks import Point
 from scenes.prints import Decal, Print
-from scenes.random_clutter import between, placed, random_decal, random_form
+from scenes.random_clutter import FAMILY, between, placed, random_decal, random_form
 from scenes.random_ends import polar_point
-from scenes.random_pieces import any_seed
+from scenes.random_pieces import any_seed, laid_on
 from scenes.random_prints import choose
-from scenes.scene import Look, Piece, Prop, Scene, Sensor
+from scenes.scene import Form, Look, Piece, Prop, Scene, Sensor
 from scenes.training import HOUSE_RADIUS_MM, anywhere, scatter, training_scene
 
 HOUSE_FILLED = 0.27  # the share of the house under pieces, which leaves bare rings to compare them with
+PHOTO_RADIUS_PX = (16, 24)  # of a piece; a photo has more detail than the view that is made from it
+MAX_CLOSE_UP_PX = 560
 MAX_STICKER = 0.55  # coin radii; a larger flat disc may be small change, and must not be learnt as print
 
 
@@ -113,3 +115,76 @@ def camouflage_scene(seed: int) -> Scene:
         light=replace(scene.light, exposure=rng.uniform(0.45, 1.05), sparkles=0),
     )
     return replace(scene, props=_thin_things(rng, scene, radius_mm))
+
+
+def _small_form(rng: Generator, scene: Scene, radius_mm: float) -> Form:
+    """Large things are seldom missed, so most of these are about the size of a piece."""
+    kind = choose(
+        rng, {kind: share for kind, (share, *_) in FAMILY.items()} | {"cap": 3, "crisp": 3, "key": 2}
+    )
+    form = random_form(rng, scene.print, radius_mm, kind)
+    if kind in ("polygon", "card", "disc", "crumpled", "glass", "ring"):
+        size_mm = radius_mm * between(rng, 1.6 if kind == "disc" else 1.1, 3.4)
+        form = replace(form, size_mm=size_mm, thickness_mm=form.thickness_mm * size_mm / form.size_mm)
+    if kind == "card" and rng.random() < 0.4:
+        paper = near(choose(rng, {scene.print.paper: 1, (240, 240, 238): 1, form.colours[0]: 1}), rng, 5)
+        size_mm, colours = radius_mm * rng.uniform(1.8, 3.8), (paper, *form.colours[1:])
+        return Form("leaflet", size_mm, between(rng, 0.15, 1), colours, form.seed)
+    paint = scene.pieces[rng.integers(len(scene.pieces))].paint
+    if paint and rng.random() < 0.25:
+        form = replace(form, colours=(near(paint, rng, 10), *form.colours[1:]))
+    return form
+
+
+def _stacked(rng: Generator, pieces: tuple[Piece, ...]) -> tuple[Piece, ...]:
+    """With a few more coins, each over most of another."""
+    lone = [piece for piece in pieces if not piece.lift_mm]
+    uppers = []
+    for index in rng.permutation(len(lone))[: rng.integers(4)]:
+        under, upper = lone[index], lone[rng.integers(len(lone))]
+        apart_mm = under.shape.radius_mm * rng.uniform(0.3, 0.9)
+        uppers.append(laid_on(upper, under, apart_mm, rng.uniform(0, math.tau)))
+    return (*pieces, *uppers)
+
+
+def cluttered_scene(seed: int) -> Scene:
+    """A house strewn with small things, of which half lie over a piece."""
+    rng = np.random.default_rng([seed, 103])
+    scene = camouflage_scene(seed) if rng.random() < 0.45 else training_scene(seed)
+    if rng.random() < 0.5:
+        scene = replace(scene, sensor=Sensor(rng.uniform(0.3, 0.6), between(rng, 0.2, 0.9), 0, 95, seed))
+    radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
+    if scene.print.game == "coin":
+        scene = replace(scene, pieces=_stacked(rng, scene.pieces))
+    props: list[Prop] = []
+    for _ in range(2 * round(HOUSE_RADIUS_MM / radius_mm)):
+        form, under = _small_form(rng, scene, radius_mm), scene.pieces[rng.integers(len(scene.pieces))]
+        over = form.kind not in ("cap", "die") and rng.random() < 0.6
+        about, within_mm = ((under.x_mm, under.y_mm), 0.6 * form.size_mm) if over else ((0, 0), 140)
+        at = polar_point(within_mm * rng.random(), rng.uniform(0, math.tau), about)
+        if all(math.dist(at, (p.x_mm, p.y_mm)) > form.size_mm + p.form.size_mm for p in props if p.form):
+            props.append(placed(rng, form, at, scene.pieces))
+    return replace(scene, props=tuple(props))
+
+
+def close_up_scene(seed: int) -> Scene:
+    """Any of the others through a longer lens, so that a rim, a crimp or a cut edge shows."""
+    rng = np.random.default_rng([seed, 104])
+    scene = choose(rng, {cluttered_scene: 5, camouflage_scene: 2.5, lookalike_scene: 1, training_scene: 1.5})(
+        seed
+    )
+    design, camera = scene.print, scene.camera
+    radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
+    stickers = []
+    for index in rng.integers(len(scene.pieces), size=rng.integers(3)):
+        piece, at = scene.pieces[index], polar_point(HOUSE_RADIUS_MM * rng.random(), rng.uniform(0, math.tau))
+        sticker = random_decal(rng, design, "sticker", at, radius_mm * rng.uniform(0.55, 1))
+        colours = (near(piece.paint, rng, 10), *sticker.colours[1:]) if piece.paint else sticker.colours
+        stickers.append(replace(sticker, colours=colours))
+    focal_px = max(rng.uniform(*PHOTO_RADIUS_PX) * camera.distance_mm / radius_mm, camera.focal_px)
+    side_px = min(int(2.9 * HOUSE_RADIUS_MM * focal_px / camera.distance_mm), MAX_CLOSE_UP_PX)
+    return replace(
+        scene,
+        print=replace(design, decals=(*design.decals, *stickers)),
+        camera=replace(camera, size=(side_px, side_px), focal_px=focal_px),
+    )

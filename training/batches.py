@@ -1,34 +1,52 @@
 """Crops of the examples, changed at random, with what the network should say about them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from scorer.pieces.network import OFFSET_UNIT_PX, PIECE_RADIUS_PX, STRIDE_PX, Label, features
+from scorer.pieces.network import CLOSE_RADIUS_PX, OFFSET_UNIT_PX, PIECE_RADIUS_PX, STRIDE_PX, Label, features
 from training.examples import UNSEEN, Example
 
 CROP_PX = 112
 RADIUS_RANGE_PX = (5.5, 19.0)
 CENTRAL, UNDECIDED = 0.33, 0.48  # piece radii: within the first a place is a centre, and past the second not
 MIN_VISIBLE = 0.33  # of a piece; with less in view it need not be found, only noticed
-MAX_ENLARGEMENT = 1.15  # more would teach it that pieces are blurred
 SHADOWED_SHARE, GLARE_SHARE = 0.12, 0.15
 GLARE_LEVELS = (120, 170)  # added: under the first a piece shows, and over the second it need not
-TARGETS = 8
+# In the loss. Which side of an outline a pixel lies on matters little, and what hides a piece matters most.
+OUTLINE_WEIGHT, HIDDEN_WEIGHT = 0.2, 3.0
+PARTLY_HIDDEN = 0.8  # the share of a piece in view
+TARGETS = 9
 CENTRE_TARGET, CENTRE_WEIGHT, OFFSET_TARGET, RADIUS_TARGET, FLAT_TARGET = 0, 1, slice(2, 4), 4, 5
-SHAPE_WEIGHT, LABEL_TARGET = 6, 7
+SHAPE_WEIGHT, LABEL_TARGET, LABEL_WEIGHT = 6, 7, 8
 
 
-def _crop_from_example(example: Example, rng: np.random.Generator) -> Floats:
+@dataclass(frozen=True)
+class Framing:
+    radius_px: float  # of a typical piece
+    radius_sd: float  # of its logarithm
+    max_enlargement: float
+    at_a_piece: float  # the share of crops that are aimed at one
+
+
+WIDE = Framing(PIECE_RADIUS_PX, 0.25, 1.15, 0)  # more enlargement would teach it that pieces are blurred
+CLOSE = Framing(CLOSE_RADIUS_PX, 0.17, 1.7, 0.6)  # a close-up of a webcam's picture is blurred
+
+
+def _crop_from_example(example: Example, framing: Framing, rng: np.random.Generator) -> Floats:
     """A (2, 3) similarity, at any turn and either way up, that is mostly aimed at the house."""
-    radius_px = np.clip(PIECE_RADIUS_PX * rng.lognormal(0, 0.25), *RADIUS_RANGE_PX)
-    scale = min(radius_px / example.radius_px, MAX_ENLARGEMENT)
+    radius_px = np.clip(framing.radius_px * rng.lognormal(0, framing.radius_sd), *RADIUS_RANGE_PX)
+    scale = min(radius_px / example.radius_px, framing.max_enlargement)
     turn = rng.uniform(0, 2 * np.pi)
     linear = scale * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
     linear *= (1, rng.choice([-1, 1]))
     middle = example.button_px + rng.normal(0, rng.choice([0.45, 0.95]), 2) * example.px_per_radius
+    inside = np.abs(example.pieces[:, :2] - example.button_px).max(axis=1) < 1.2 * example.px_per_radius
+    if framing.at_a_piece and inside.any() and rng.random() < framing.at_a_piece:
+        middle = rng.choice(example.pieces[inside])[:2] + rng.normal(0, 1.2 * example.radius_px, 2)
     middle = middle.clip(30, np.subtract(example.labels.shape[::-1], 30))
     return np.column_stack([linear, CROP_PX / 2 - linear @ middle])
 
@@ -78,6 +96,10 @@ def _targets(example: Example, crop_from_example: Floats, labels: Image) -> Floa
     side = CROP_PX // STRIDE_PX
     targets = np.zeros((TARGETS, side, side), np.float32)
     targets[LABEL_TARGET], targets[CENTRE_WEIGHT] = labels, labels != UNSEEN
+    on_outline = cv2.morphologyEx(
+        labels, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    )
+    targets[LABEL_WEIGHT] = np.where(on_outline, OUTLINE_WEIGHT, 1)
     centres = example.pieces[:, :2] @ crop_from_example[:, :2].T + crop_from_example[:, 2]
     near = (np.abs(centres - CROP_PX / 2) < CROP_PX / 2 + PIECE_RADIUS_PX).all(axis=1)
     if not near.any():
@@ -87,6 +109,7 @@ def _targets(example: Example, crop_from_example: Floats, labels: Image) -> Floa
     places = np.indices((side, side), np.float32)[::-1] * STRIDE_PX + (STRIDE_PX - 1) / 2
     offsets = centres[:, :, None, None].astype(np.float32) - places
     away = np.hypot(offsets[:, 0], offsets[:, 1]) / radii[:, None, None].astype(np.float32)
+    targets[LABEL_WEIGHT, (away[pieces[:, 4] < PARTLY_HIDDEN] < 1).any(axis=0)] *= HIDDEN_WEIGHT
     nearest, away = away.argmin(axis=0), away.min(axis=0)
     findable = pieces[nearest, 4] > MIN_VISIBLE
     targets[CENTRE_TARGET] = findable & (away < CENTRAL)
@@ -98,9 +121,9 @@ def _targets(example: Example, crop_from_example: Floats, labels: Image) -> Floa
     return targets
 
 
-def crop(example: Example, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def crop(example: Example, framing: Framing, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """The network's inputs, and its targets."""
-    matrix, size = _crop_from_example(example, rng), (CROP_PX, CROP_PX)
+    matrix, size = _crop_from_example(example, framing, rng), (CROP_PX, CROP_PX)
     bgr = cv2.warpAffine(example.bgr, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     empty = cv2.warpAffine(example.empty_bgr, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     labels = cv2.warpAffine(example.labels, matrix, size, flags=cv2.INTER_NEAREST, borderValue=(UNSEEN,))
@@ -120,6 +143,6 @@ def crop(example: Example, rng: np.random.Generator) -> tuple[Floats, Floats]:
     return features(bgr, empty, labels != UNSEEN), targets
 
 
-def batch(examples: Sequence[Example], rng: np.random.Generator) -> tuple[Floats, Floats]:
-    inputs, targets = zip(*(crop(example, rng) for example in examples), strict=True)
+def batch(examples: Sequence[Example], framing: Framing, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    inputs, targets = zip(*(crop(example, framing, rng) for example in examples), strict=True)
     return np.stack(inputs), np.stack(targets)

@@ -9,15 +9,22 @@ import numpy as np
 import scenes
 from calibration.arrays import Floats, Image, Mask
 from calibration.imaging import in_picture, sample
-from scenes.hard_cases import camouflage_scene, lookalike_scene
+from scenes.hard_cases import camouflage_scene, close_up_scene, cluttered_scene, lookalike_scene
 from scenes.labelling import labelled
 from scenes.training import training_scene
 from scorer.pieces.appearance import predict_empty_board
-from scorer.pieces.network import Label
+from scorer.pieces.network import CLOSE_RADIUS_PX, Label
 from scorer.pieces.rectified import BEYOND_LINES, RectifiedView
 
 PX_PER_RADIUS, SIDE_PX = 100.0, 400
-FIRST_LOOKALIKE, FIRST_CAMOUFLAGE = 10_000, 20_000  # seeds
+FIRST_LOOKALIKE, FIRST_CAMOUFLAGE, FIRST_CLUTTERED, FIRST_CLOSE_UP = 10_000, 20_000, 50_000, 60_000  # seeds
+SCENES = {
+    0: training_scene,
+    FIRST_LOOKALIKE: lookalike_scene,
+    FIRST_CAMOUFLAGE: camouflage_scene,
+    FIRST_CLUTTERED: cluttered_scene,
+    FIRST_CLOSE_UP: close_up_scene,
+}
 UNSEEN = 255  # the label outside the picture, and far off the board
 LAYOUT_FOUND = 0.7  # the share of scenes in which the board's edges are taken as known
 MIN_BARE = 0.25  # of a band; the board's fit takes a band with less in view for whatever covers it
@@ -48,7 +55,7 @@ def _piece_rows(scene: scenes.Scene, visible: tuple[float, ...], view: Rectified
     for piece, share in zip(scene.pieces, visible, strict=True):
         height_mm = piece.lift_mm + piece.shape.height_mm / 2
         seen_mm = eye[:2] + ((piece.x_mm, piece.y_mm) - eye[:2]) * eye[2] / (eye[2] - height_mm)
-        radius_px = piece.shape.radius_mm / radius_mm * PX_PER_RADIUS
+        radius_px = piece.shape.radius_mm / radius_mm * view.px_per_radius
         rows.append([*view.to_px(seen_mm / radius_mm), radius_px, piece.shape.kind == "coin", share])
     return np.array(rows, np.float32).reshape(-1, 5)
 
@@ -75,11 +82,15 @@ def _bands(
 
 
 def make_example(seed: int) -> Example:
-    hard_case = lookalike_scene if seed < FIRST_CAMOUFLAGE else camouflage_scene
-    scene = training_scene(seed) if seed < FIRST_LOOKALIKE else hard_case(seed)
+    scene = SCENES[max(first for first in SCENES if first <= seed)](seed)
     rng = np.random.default_rng([seed, 1])
     drawn, radius_mm = labelled(scene), scene.print.house_mm / 2
-    ticks = (np.arange(SIDE_PX) - (SIDE_PX - 1) / 2) / PX_PER_RADIUS
+    scale = PX_PER_RADIUS
+    if seed >= FIRST_CLOSE_UP:
+        scale = (
+            CLOSE_RADIUS_PX * radius_mm / float(np.median([piece.shape.radius_mm for piece in scene.pieces]))
+        )
+    ticks = (np.arange(SIDE_PX) - (SIDE_PX - 1) / 2) / scale
     x, y = np.meshgrid(ticks * radius_mm, ticks * radius_mm)
     pixels = scene.camera.project(np.dstack([x, y, 0 * x])).astype(np.float32)
     design = scene.print
@@ -87,13 +98,13 @@ def make_example(seed: int) -> Example:
     room = room / radius_mm + (0 if rng.random() < LAYOUT_FOUND else np.inf)
     seen = in_picture(drawn.picture.shape, pixels) & (room > -BEYOND_LINES)
     bgr = sample(drawn.picture, pixels, cv2.INTER_CUBIC)
-    view = RectifiedView(bgr, seen, room > 0, np.full(2, (SIDE_PX - 1) / 2), PX_PER_RADIUS)
+    view = RectifiedView(bgr, seen, room > 0, np.full(2, (SIDE_PX - 1) / 2), scale)
     labels = np.where(seen, sample(drawn.labels, pixels, cv2.INTER_NEAREST), UNSEEN).astype(np.uint8)
     pieces = _piece_rows(scene, drawn.visible, view)
     empty = predict_empty_board(view, *_bands(scene, view, labels == Label.BARE, rng))
-    return Example(
-        bgr, empty, labels, pieces, float(np.median(pieces[:, 2])), view.to_px(np.zeros(2)), PX_PER_RADIUS
-    )
+    if seed >= FIRST_CLOSE_UP:  # a close-up's prediction is enlarged from the whole view's
+        empty = np.asarray(cv2.GaussianBlur(empty, (0, 0), rng.uniform(0.3, 1)), np.uint8)
+    return Example(bgr, empty, labels, pieces, float(np.median(pieces[:, 2])), view.to_px(np.zeros(2)), scale)
 
 
 def cached_example(folder: Path, seed: int) -> Example:

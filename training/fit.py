@@ -1,7 +1,7 @@
 """The loss and the training loop."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,15 +25,23 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's coefficients (Jordan and oth
 class Stage:
     steps: int
     pace: float  # the share of the learning rates that it rises to
-    flat_weight: float  # of telling coins from stones, in the loss
+    losses: Callable[[Tensor, Tensor], Tensor]  # from the outputs and the targets
+    framing: batches.Framing = batches.WIDE
 
 
 def _mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / (weights.sum() + 1)
 
 
-def losses(outputs: Tensor, targets: Tensor, flat_weight: float) -> Tensor:
-    """Of each crop's centres, offsets, radii, kinds of piece and labels."""
+def label_losses(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Of each crop's labels alone."""
+    labels = targets[:, batches.LABEL_TARGET].long()
+    each = functional.cross_entropy(outputs, labels, ignore_index=UNSEEN, reduction="none")
+    return 10 * _mean(each, targets[:, batches.LABEL_WEIGHT] * (labels != UNSEEN))[None]
+
+
+def piece_losses(outputs: Tensor, targets: Tensor, flat_weight: float) -> Tensor:
+    """Of each crop's centres, offsets, radii, kinds of piece (by `flat_weight`) and labels."""
     centres, near = targets[:, batches.CENTRE_TARGET], targets[:, batches.SHAPE_WEIGHT]
     centre = functional.binary_cross_entropy_with_logits(outputs[:, CENTRE], centres, reduction="none")
     offset = (outputs[:, OFFSET] - targets[:, batches.OFFSET_TARGET]).abs().sum(dim=1)
@@ -97,11 +105,9 @@ def fit(network: Network, examples: Sequence[Example], stage: Stage, seed: int) 
             (step + 1) / WARM_UP_STEPS, 1, (steps - step) / math.ceil(COOL_DOWN_SHARE * steps)
         )
         chosen = [examples[index] for index in rng.integers(len(examples), size=BATCH)]
-        inputs, targets = map(torch.from_numpy, batches.batch(chosen, rng))
+        inputs, targets = map(torch.from_numpy, batches.batch(chosen, stage.framing, rng))
         network.train().zero_grad()
-        parts = losses(
-            network(inputs.contiguous(memory_format=torch.channels_last)), targets, stage.flat_weight
-        )
+        parts = stage.losses(network(inputs.contiguous(memory_format=torch.channels_last)), targets)
         parts.sum().backward()
         adam.param_groups[0]["lr"] = pace * VECTOR_RATE
         adam.step()

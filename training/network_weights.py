@@ -1,28 +1,48 @@
-"""python -m training.network_weights FOLDER: renders scenes into FOLDER, trains, and writes the weights."""
+"""python -m training.network_weights NETWORK FOLDER: renders scenes, trains, and writes the weights."""
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 
-from training.examples import FIRST_CAMOUFLAGE, FIRST_LOOKALIKE, Example, cached_example
-from training.fit import Stage, fit, new_network
-from training.network import Network, export
+from training.batches import CLOSE, WIDE, batch
+from training.examples import (
+    FIRST_CAMOUFLAGE,
+    FIRST_CLOSE_UP,
+    FIRST_CLUTTERED,
+    FIRST_LOOKALIKE,
+    Example,
+    cached_example,
+)
+from training.fit import Stage, fit, label_losses, new_network, piece_losses
+from training.network import Network, export, labelling_part
 
-WEIGHTS = Path(__file__).parents[1] / "scorer" / "pieces" / "network.onnx"
+FOLDER = Path(__file__).parents[1] / "scorer" / "pieces"
+WEIGHTS = {"pieces": FOLDER / "network.onnx", "close_up": FOLDER / "close_up.onnx"}
 SEEDS = (
     range(2000),
     range(FIRST_LOOKALIKE, FIRST_LOOKALIKE + 320),
     range(FIRST_CAMOUFLAGE, FIRST_CAMOUFLAGE + 1100),
+    range(FIRST_CLUTTERED, FIRST_CLUTTERED + 3000),
+    range(FIRST_CLOSE_UP, FIRST_CLOSE_UP + 4000),
 )
-# Each stage, with how often it repeats the plain scenes, the lookalikes and the camouflaged pieces.
-STAGES = (
-    (Stage(8000, pace=1.0, flat_weight=0.2), (1, 0, 0)),
-    (Stage(2200, pace=0.3, flat_weight=1.0), (1, 3, 0)),
-    (Stage(10000, pace=0.5, flat_weight=0.7), (1, 2, 2)),
-)
+# Each stage, with how often it repeats the plain, lookalike, camouflage, cluttered and close-up scenes.
+STAGES = {
+    "pieces": (
+        (Stage(8000, 1.0, partial(piece_losses, flat_weight=0.2)), (1, 0, 0, 0, 0)),
+        (Stage(2200, 0.3, partial(piece_losses, flat_weight=1.0)), (1, 3, 0, 0, 0)),
+        (Stage(10000, 0.5, partial(piece_losses, flat_weight=0.7)), (1, 2, 2, 0, 0)),
+    ),
+    "close_up": (
+        (Stage(20000, 0.5, label_losses), (1, 1, 1, 2, 0)),
+        (Stage(14000, 0.3, label_losses, CLOSE), (1, 1, 1, 1, 3)),
+    ),
+}
+TYPICAL_CROPS = 120
 REPORT_EVERY = 200
 
 
@@ -37,19 +57,24 @@ def train(network: Network, examples: Sequence[Example], stage: Stage, seed: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("network", choices=WEIGHTS, help="close_up starts from the weights of pieces")
     parser.add_argument("folder", type=Path, help="keeps the rendered scenes, 1 MB each, for the next run")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--output", type=Path)
     options = parser.parse_args()
     torch.set_num_threads(1)  # sums in another order would give other weights
     cv2.setNumThreads(1)
     options.folder.mkdir(parents=True, exist_ok=True)
     sets = [[cached_example(options.folder, seed) for seed in seeds] for seeds in SEEDS]
-    network = new_network(options.seed)
-    for number, (stage, repeats) in enumerate(STAGES):
+    if options.network == "pieces":
+        network = new_network(options.seed)
+    else:
+        typical = batch(sets[-2][:TYPICAL_CROPS], WIDE, np.random.default_rng(options.seed))[0]
+        network = labelling_part(WEIGHTS["pieces"], torch.from_numpy(typical))
+    for number, (stage, repeats) in enumerate(STAGES[options.network]):
         examples = [one for each, times in zip(sets, repeats, strict=True) for one in each * times]
         train(network, examples, stage, options.seed + number)
-    export(network, options.output)
+    export(network, options.output or WEIGHTS[options.network])
 
 
 if __name__ == "__main__":

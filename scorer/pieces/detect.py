@@ -8,13 +8,15 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask, Point
 from calibration.board import Board
+from calibration.camera import Camera
 from calibration.numerics import length
 from calibration.trace import Trace
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import debug_views, silhouette
-from scorer.pieces.candidates import LIKELY, Candidates, examine
+from scorer.pieces.candidates import LIKELY, SURE, Candidates, examine
 from scorer.pieces.classify import MODEL
+from scorer.pieces.close_up import CloseUp
 from scorer.pieces.locate import locate_board
 from scorer.pieces.measure import measure_pieces, sized_for_rules
 from scorer.pieces.occlusion import as_obstructions, camouflage, covered_shares, find_obstructions
@@ -23,7 +25,7 @@ from scorer.pieces.rectified import widest_clearance
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
-from scorer.pieces.teams import sort_into_teams
+from scorer.pieces.teams import Teams, sort_into_teams
 from scorer.position import Piece, Position
 
 SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
@@ -71,6 +73,26 @@ def _with_doubts(
     return replace(piece, sd=sd, flags=(*flags, *piece.flags))
 
 
+def _deciding_distance(solids: Solids, teams: Teams, telling: Mask) -> float:
+    """Out to the first piece that stops the nearest team's count, or to the last that touches the house."""
+    distances, colours = length(solids.centres[telling]), np.array(teams.colours, object)[telling]
+    nearest = (float(distances[colours == team].min(initial=np.inf)) for team in teams.names)
+    return min(max(nearest) if len(teams.names) > 1 else math.inf, 1 + solids.shape.radius)
+
+
+def _on_a_closer_look(
+    close_up: CloseUp, camera: Camera, found: Candidates, covered: Floats
+) -> tuple[Candidates, Floats]:
+    """It only ever adds doubt."""
+    bare, under = close_up.bare_shares(camera, found.solids), close_up.covered_shares(camera, found.solids)
+    # A worn coin can look as flat as a sticker, so that must outweigh all that spoke for it.
+    printed = bare > np.maximum(found.probability, LIKELY)
+    probability = np.where(printed, np.minimum(found.probability, SURE), found.probability)
+    # However little of it a thing seems to cover, the colour may be that thing's.
+    under = np.where(under > 0, np.maximum(under, MOSTLY_COVERED), 0)
+    return replace(found, probability=probability), np.maximum(covered, under)
+
+
 def _position(
     sampler: Sampler, seen: Segmentation, found: Candidates, config: TableConfig, hints: Sequence[Point]
 ) -> Position:
@@ -81,6 +103,13 @@ def _position(
     on_board = widest_clearance(sampler.board.layout, solids.centres) > 0
     telling = ~doubtful & on_board
     teams = sort_into_teams(found.hsv, telling, config, solids.shape)
+    close_up = None
+    if config.rules.name != "ice":  # what lies on ice is large, and a close-up makes objects of its logos
+        close_up = CloseUp.of(sampler, seen, solids.shape, _deciding_distance(solids, teams, telling))
+        found, covered = _on_a_closer_look(close_up, camera, found, covered)
+        likely, doubtful = _believed(found, seen, covered, hints)
+        if (telling & doubtful).any():
+            teams = sort_into_teams(found.hsv, ~doubtful & on_board, config, solids.shape)
     in_team = np.array([bool(colour) for colour in teams.colours], bool)
     likely &= on_board | ~doubtful
     listed = np.flatnonzero(likely & in_team)
@@ -97,8 +126,10 @@ def _position(
     # Glare can change a piece's colour, and until both teams are known any colour could be theirs.
     unlikely = ~likely & on_board & (in_team | found.backed | (len(teams.names) < 2))
     faces = {team: found.hsv[likely & (np.array(teams.colours, object) == team)] for team in teams.names}
+    known = solids.of(likely | unlikely), found.misfits
     obstructions = [
-        *find_obstructions(seen, camera, solids.of(likely | unlikely), found.misfits),
+        *find_obstructions(seen, camera, *known),
+        *(close_up.obstructions(camera, *known) if close_up else ()),
         *as_obstructions("stranger", camera, solids.of(likely & ~in_team)),
         *as_obstructions("object", camera, solids.of(unlikely)),
         *as_obstructions("object", camera, found.misfits.of(found.misfits.scales > MIN_ODD_SCALE)),

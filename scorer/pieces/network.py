@@ -1,4 +1,4 @@
-"""The network that explains each place in a rectified view. `training` makes its weights."""
+"""The networks that explain each place in a rectified view. `training` makes their weights."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -24,6 +24,7 @@ INPUTS, OUTPUTS = 8, 5 + len(Label)
 CENTRE, OFFSET, RADIUS, FLAT, LABELS = 0, slice(1, 3), 3, 4, slice(5, None)  # the outputs
 STRIDE_PX = 2  # the view's pixels to one of the outputs'
 PIECE_RADIUS_PX = 10.0  # the size that it knows best; it is trained from half to twice this
+CLOSE_RADIUS_PX = 15.0  # the same for the network that sees close-ups
 OFFSET_UNIT_PX = 4.0
 # From log B, G and R to lightness, red against green, and blue against both, with a spread of about 1.
 OPPONENT = np.array([[0.9, 0.9, 0.9], [0, -2.6, 2.6], [2.6, -1.3, -1.3]], np.float32)
@@ -61,26 +62,38 @@ def features(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
 
 
 @cache
-def _network() -> cv2.dnn.Net:
-    weights = files(__package__).joinpath("network.onnx").read_bytes()
+def _network(name: str) -> cv2.dnn.Net:
+    weights = files(__package__).joinpath(f"{name}.onnx").read_bytes()
     return cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
+
+
+def _outputs(name: str, inputs: Floats) -> Floats:
+    with _running:
+        _network(name).setInput(inputs[None])
+        return np.array(_network(name).forward()[0], np.float32)
 
 
 def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
+def _label_probabilities(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=0))
+    return np.moveaxis(np.asarray(odds / odds.sum(axis=0)), 0, -1)
+
+
 def explain(bgr: Image, empty_bgr: Image, seen: Mask) -> Maps:
     """The sides of the view must be multiples of 16."""
-    batch = features(bgr, empty_bgr, seen)[None]
-    with _running:
-        _network().setInput(batch)
-        outputs = np.array(_network().forward()[0], np.float32)
-    odds = np.exp(outputs[LABELS] - outputs[LABELS].max(axis=0))
+    outputs = _outputs("network", features(bgr, empty_bgr, seen))
     return Maps(
         centre=sigmoid(outputs[CENTRE]),
         offset_px=OFFSET_UNIT_PX * np.moveaxis(outputs[OFFSET], 0, -1),
         radius_px=PIECE_RADIUS_PX * np.exp(outputs[RADIUS].clip(-2, 2)),
         flat=sigmoid(outputs[FLAT]),
-        labels=np.moveaxis(odds / odds.sum(axis=0), 0, -1),
+        labels=_label_probabilities(outputs[LABELS]),
     )
+
+
+def label_close_up(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
+    """The same as `Maps.labels`, from the network that is trained on close-ups of clutter."""
+    return _label_probabilities(_outputs("close_up", features(bgr, empty_bgr, seen)))

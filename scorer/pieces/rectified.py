@@ -1,5 +1,6 @@
 """The board redrawn from straight above, small enough to search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -113,3 +114,28 @@ def rectify(sampler: Sampler, px_per_radius: float, tallness: float = 0.0) -> Re
         px_per_radius,
         axes,
     )
+
+
+def enlarge(
+    sampler: Sampler, view: RectifiedView, px_per_radius: float, cells: int
+) -> tuple[RectifiedView, Callable[[Image], Image]]:
+    """A square about the button, read again at this scale, and what brings the view's images to it."""
+    side_px, shrink = cells * CELL_PX, view.px_per_radius / px_per_radius
+    origin_px = np.full(2, (side_px - 1) / 2)
+    view_from_square = np.column_stack([shrink * np.eye(2), view.origin_px - shrink * origin_px])
+
+    def enlarged(image: Image) -> Image:
+        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        return np.asarray(
+            cv2.warpAffine(image, view_from_square, (side_px, side_px), flags=flags, borderMode=border),
+            np.uint8,
+        )
+
+    ticks = ((np.arange(-1, cells + 1) + 0.5) * CELL_PX - side_px / 2) / px_per_radius
+    points = _grid(ticks, ticks) @ np.linalg.inv(view.axes).T
+    pixels = _enlarged(sampler.camera.to_image(points).clip(-1e5, 1e5))
+    bgr = sampler.read(pixels, sampler.level_for(1.3 / px_per_radius))
+    seen, on_board = (enlarged(mask.view(np.uint8)) > 0 for mask in (view.seen, view.on_board))
+    return RectifiedView(
+        bgr, seen & sampler.in_picture(pixels), on_board, origin_px, px_per_radius, view.axes
+    ), enlarged

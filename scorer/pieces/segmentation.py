@@ -24,6 +24,7 @@ SPOT_MARGIN = 1.15  # of its radius: an ignored spot's blur
 @dataclass(frozen=True, eq=False)
 class Segmentation:
     view: RectifiedView
+    ignored: Image  # 1 on the spots to ignore
     empty_bgr: Image
     maps: Maps
     maybe_spots: Floats  # (n, 2) places, one of which is a spot to ignore
@@ -43,4 +44,4 @@ def segment(sampler: Sampler, config: TableConfig) -> Segmentation:
         outline = view.to_px(centre + circle_points(32, SPOT_MARGIN * spot_radius))
         cv2.fillConvexPoly(ignored, np.rint(outline).astype(np.int32), (1,))
     bgr = np.asarray(cv2.copyTo(empty, ignored, view.bgr.copy()), np.uint8)
-    return Segmentation(view, empty, explain(bgr, empty, view.seen), maybe_spots)
+    return Segmentation(view, ignored, empty, explain(bgr, empty, view.seen), maybe_spots)
