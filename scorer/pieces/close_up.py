@@ -14,6 +14,7 @@ from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.numerics import length
 from scorer.pieces import silhouette
+from scorer.pieces.classify import ON_THE_BUTTON
 from scorer.pieces.network import CLOSE_RADIUS_PX, STRIDE_PX, Label, label_close_up
 from scorer.pieces.occlusion import as_obstructions, coins_beneath
 from scorer.pieces.patches import cells_under, explained_by, patches, share_of_disc
@@ -26,8 +27,10 @@ from scorer.position import Obstruction, ObstructionKind, Shape
 CONTEXT = 1.8  # piece radii past the last centre that matters: that piece, and one that lies under it
 MAX_SIDE_PX = 256  # bounds the cost; the network still knows pieces at the size that this leaves
 SMALL_THING = 0.5  # piece radii: a crisp or a key's bow, beside which a piece on its own colour is lost
+BESIDE = 0.3  # piece radii from a small thing to the centre of that piece
 # Mean probabilities over that much, from which a thing is there. A stone's shadow and handle get up to these.
 AMONG_COINS, AMONG_STONES, ON_A_PIECE = 0.3, 0.5, 0.75
+CORE = 0.9  # piece radii: a piece without its blurred edge
 GLARING, WASHED_OUT = 0.15, 0.6  # of a piece's place: under glare, and not bare if the glare lies on a piece
 CRESCENT_FILLED = 0.3  # the mean probability of a piece there; a known coin's fringe is thin at this scale
 FRINGE = 0.55  # of the level that makes a patch, out to which it is outlined
@@ -78,10 +81,10 @@ class CloseUp:
         things = (self._objects + flat * self.labels[..., Label.PIECE]) * free
         present = self._share(things, SMALL_THING * shape.radius) / (AMONG_COINS if flat else AMONG_STONES)
         glaring = self._share(self.labels[..., Label.GLARE] * free, shape.radius) > GLARING
-        washed_out = self._share((1 - self.labels[..., Label.BARE]) * free, shape.radius) * glaring
+        washed_out = self._share((1 - self.labels[..., Label.BARE]) * free, CORE * shape.radius) * glaring
         found = [
-            *self._patches("object", present, camera, shape),
-            *self._patches("glare", washed_out / WASHED_OUT, camera, shape),
+            *self._patches("object", present, camera, shape, BESIDE),
+            *self._patches("glare", washed_out / WASHED_OUT, camera, shape, 0),
         ]
         if flat:
             beneath = coins_beneath(view, self.labels, shape, explained, CRESCENT_FILLED)
@@ -89,12 +92,14 @@ class CloseUp:
         return [one for one in found if one.nearest < self.reach]
 
     def _patches(
-        self, kind: ObstructionKind, level: Floats, camera: Camera, shape: Shape
+        self, kind: ObstructionKind, level: Floats, camera: Camera, shape: Shape, beside: float
     ) -> Iterator[Obstruction]:
-        """Those whose level passes 1."""
+        """Where the level passes 1. The centre of a hidden piece may lie `beside` that, in piece radii."""
         for patch, outline in patches(self.view, level > FRINGE):
-            if level[patch].max() > 1:
-                centres = silhouette.lift_from_plane(
-                    camera, self.view.grid(STRIDE_PX)[patch], shape.height / 2
-                )
-                yield Obstruction(kind, float(length(centres).min()), outline)
+            if not (places := patch & (level > 1)).any():
+                continue
+            points = self.view.grid(STRIDE_PX)[places]
+            # A thing hardly ever lands dead on the button, where many boards have a logo.
+            if kind == "glare" or length(points.mean(axis=0)) > ON_THE_BUTTON * shape.radius:
+                distance = length(silhouette.lift_from_plane(camera, points, shape.height / 2)).min()
+                yield Obstruction(kind, max(float(distance) - beside * shape.radius, 0), outline)

@@ -19,7 +19,7 @@ from scorer.pieces.classify import MODEL
 from scorer.pieces.close_up import CloseUp
 from scorer.pieces.locate import locate_board
 from scorer.pieces.measure import measure_pieces, sized_for_rules
-from scorer.pieces.occlusion import as_obstructions, camouflage, covered_shares, find_obstructions
+from scorer.pieces.occlusion import as_obstructions, camouflage, covered_shares, find_obstructions, merged
 from scorer.pieces.priors import given_radius
 from scorer.pieces.rectified import widest_clearance
 from scorer.pieces.sampling import Sampler
@@ -129,7 +129,6 @@ def _position(
     known = solids.of(likely | unlikely), found.misfits
     obstructions = [
         *find_obstructions(seen, camera, *known),
-        *(close_up.obstructions(camera, *known) if close_up else ()),
         *as_obstructions("stranger", camera, solids.of(likely & ~in_team)),
         *as_obstructions("object", camera, solids.of(unlikely)),
         *as_obstructions("object", camera, found.misfits.of(found.misfits.scales > MIN_ODD_SCALE)),
@@ -140,7 +139,7 @@ def _position(
         sized_for_rules(fitted.shape, found.config),
         teams.names,
         tuple(pieces),
-        tuple(obstructions),
+        tuple(merged(obstructions, close_up.obstructions(camera, *known) if close_up else ())),
         size_as_given=_size_as_given(config, fitted.of(~doubtful[listed])),
         colours_seen=teams.better_names,
     )

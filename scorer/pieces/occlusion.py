@@ -1,5 +1,9 @@
 """Whatever is neither bare board nor a known piece, and could be or hide one."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
@@ -31,6 +35,7 @@ CRESCENT = 0.08, 0.5  # the share of a coin that shows from under others; less i
 CRESCENT_FILLED = 0.6  # the mean probability of a piece there
 CLEARLY_PIECE = 0.75  # probability; a stone's own black shadow gets up to this
 STONES_HIDE_DEG = 25  # the tilt from which one stone can hide much of another
+SAME_THING = 0.5  # the share of the smaller outline that lies in the larger
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 # The blur, in piece radii, from which a piece's rim and relief no longer show on its own colour.
 MAX_COIN_BLUR, MAX_STONE_BLUR = 0.065, 0.11
@@ -139,6 +144,31 @@ def as_obstructions(kind: ObstructionKind, camera: Camera, solids: Solids) -> li
         Obstruction(kind, max(distance, 0.0), tuple(map(tuple, outline)))
         for distance, outline in zip(nearest.tolist(), outlines, strict=True)
     ]
+
+
+def _are_one_thing(a: Obstruction, b: Obstruction) -> bool:
+    if min(len(a.outline), len(b.outline)) < 3:
+        return False
+    first, second = (cv2.convexHull(np.array(one.outline, np.float32)) for one in (a, b))
+    shared = cv2.intersectConvexConvex(first, second)[0]
+    return shared > SAME_THING * min(cv2.contourArea(first), cv2.contourArea(second))
+
+
+def merged(known: Iterable[Obstruction], more: Iterable[Obstruction]) -> list[Obstruction]:
+    """A thing that is found twice is outlined once, so that a player answers for it once."""
+    found = list(known)
+    for new in more:
+        index = next((index for index, old in enumerate(found) if _are_one_thing(old, new)), None)
+        if index is None:
+            found.append(new)
+        else:
+            outline = max(
+                found[index].outline, new.outline, key=lambda one: cv2.contourArea(np.array(one, np.float32))
+            )
+            found[index] = replace(
+                found[index], nearest=min(found[index].nearest, new.nearest), outline=outline
+            )
+    return found
 
 
 def camouflage(sampler: Sampler, shape: Shape, faces: dict[Colour, Floats]) -> list[Obstruction]:
