@@ -27,6 +27,7 @@ POSSIBLE, LIKELY, SURE = 0.1, 0.5, 0.8
 BACKED, BACKED_ON_BUTTON = 0.5, 0.99
 WORTH_A_LOOK = 0.04  # the network's probability, for a thing of any colour
 MIN_COIN_GAP, MIN_STONE_GAP = 0.45, 1.5  # piece radii between centres; coins can lie on each other
+MIN_SURE_GAP = 0.6  # of a coin that lies any further under another, too little shows to tell it from print
 MIN_UNLIKELY_GAP = 1.88  # a doubtful stone must truly have room
 ROW_TOLERANCE = 0.15  # of a radius
 MIN_RADIUS = 0.06  # house radii; stones on ice are 0.08
@@ -54,8 +55,12 @@ class Candidates:
     @property
     def sure(self) -> Mask:
         """A printed button can be the twin of a piece, so there the network must be sure too."""
-        by_network = self.network > classify.MODEL
-        return (self.probability > SURE) & (by_network | ~classify.on_the_button(self.solids))
+        by_network, centres = self.network > classify.MODEL, self.solids.centres
+        stacked = length(centres[:, None] - centres) < MIN_SURE_GAP * self.solids.radii
+        shows = ~(stacked & (self.probability[:, None] < self.probability)).any(axis=1)
+        return np.asarray(
+            (self.probability > SURE) & shows & (by_network | ~classify.on_the_button(self.solids))
+        )
 
     @property
     def network(self) -> Floats:
