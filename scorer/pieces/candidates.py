@@ -10,7 +10,7 @@ from calibration.numerics import length
 from scorer.config import TableConfig
 from scorer.pieces import classify, colours, silhouette
 from scorer.pieces.alignment import align_centres, align_widths, prefer_common_width, realign_weak
-from scorer.pieces.faces import face_colours, relief
+from scorer.pieces.faces import face_colours, fluting, relief
 from scorer.pieces.network import sigmoid
 from scorer.pieces.priors import DEFAULT_RADIUS, default_shape, given_radius
 from scorer.pieces.proposals import Proposals, place_prior, propose, with_discs
@@ -37,6 +37,7 @@ SAME_AS_RING = 0.08  # of a radius
 WRONG_SIZE = 0.16  # of the radius given; the network's is seldom this far out
 FLAT_STONES = 0.78  # how sure the network must be that the pieces on a sheet are coins
 MODELS = 5  # the likeliest pieces, from which the set's shape is estimated
+FLUTED, ROUND_OUTLINE = 0.6, 0.8  # lettering repeats round a coin's rim too, but its edge is the stronger
 HINT_ODDS = 5.0  # by which earlier frames favour a piece where they saw one
 
 
@@ -231,6 +232,8 @@ def examine(
     hsv, spread = face_colours(sampler, solids), relief(sampler, solids)
     features = classify.features(proposals.probability, solids, strength, scales, hsv, spread)
     probability = classify.piece_probability(features)
+    is_cap = (strength < ROUND_OUTLINE) & (fluting(sampler, solids) > FLUTED)
+    probability = np.where(is_cap, np.minimum(probability, SURE), probability)
     backed = _backed(proposals.probability, solids)
     # A faint outline can slide onto its neighbour's edge, so the room that it had at the start counts too.
     had_room = backed & _apart(proposals.points, probability, shape, MIN_UNLIKELY_GAP)

@@ -32,6 +32,7 @@ SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rul
 MAX_COVERED = 0.3  # of a piece; with more under something, its colour may be that thing's
 # With more, a candidate may as well be a round part of that thing: any candidate, and a faint one.
 MOSTLY_COVERED, BARELY_COVERED = 0.5, 0.2
+TINTED = 0.1  # under this much glare, a piece may have lost its team's colour
 COVERED_SD, MISPLACED_SD = 0.2, 0.15  # piece radii, for one that is wholly covered and one with no edges
 CLEAR_OUTLINE = 0.45  # edge strength
 MIN_FLAT_SET = 3
@@ -124,7 +125,7 @@ def _position(
         )
 
     # Glare can change a piece's colour, and until both teams are known any colour could be theirs.
-    unlikely = ~likely & on_board & (in_team | found.backed | (len(teams.names) < 2))
+    unlikely = ~likely & on_board & (in_team | found.backed | (covered > TINTED) | (len(teams.names) < 2))
     faces = {team: found.hsv[likely & (np.array(teams.colours, object) == team)] for team in teams.names}
     known = solids.of(likely | unlikely), found.misfits
     obstructions = [
