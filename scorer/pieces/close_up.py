@@ -98,8 +98,8 @@ class CloseUp:
         for patch, outline in patches(self.view, level > FRINGE):
             if not (places := patch & (level > 1)).any():
                 continue
-            points = self.view.grid(STRIDE_PX)[places]
+            points = self.view.grid(STRIDE_PX)
             # A thing hardly ever lands dead on the button, where many boards have a logo.
-            if kind == "glare" or length(points.mean(axis=0)) > ON_THE_BUTTON * shape.radius:
-                distance = length(silhouette.lift_from_plane(camera, points, shape.height / 2)).min()
+            if kind == "glare" or length(points[patch].mean(axis=0)) > ON_THE_BUTTON * shape.radius:
+                distance = length(silhouette.lift_from_plane(camera, points[places], shape.height / 2)).min()
                 yield Obstruction(kind, max(float(distance) - beside * shape.radius, 0), outline)

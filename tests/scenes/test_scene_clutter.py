@@ -32,6 +32,7 @@ from scenes import (
 from scenes.__main__ import main
 from scenes.decals import DECALS
 from scenes.forms import FORMS
+from scenes.hard_cases import close_up_scene
 
 COLOURS = ((20, 160, 60), (250, 200, 0), (10, 10, 10), (200, 0, 200))
 SMALL = (240, 180)
@@ -165,3 +166,11 @@ def test_the_command_passes_its_options_on(tmp_path, monkeypatch):
 def test_an_impossible_option_is_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         random_scene(0, **options)
+
+
+def test_a_close_up_scene_shows_its_pieces_large_with_things_lying_on_some():
+    scene = close_up_scene(60004)
+    radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
+    assert scene == close_up_scene(60004)
+    assert radius_mm * scene.camera.focal_px / scene.camera.distance_mm >= 16
+    assert any(prop.height_mm > 0 and prop.form for prop in scene.props)

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 import shotrock
-from scenes import COIN, Camera, Piece, Scene, coin_board, framed, jpeg, table_sheet, truth
+from scenes import COIN, Camera, Form, Piece, Prop, Scene, coin_board, framed, jpeg, table_sheet, truth
 
 SIZE = (1000, 750)
 SIZES = ("house_mm", "piece_mm", "piece_height_mm")
@@ -19,6 +19,12 @@ def scene_of(shape, places=END, tilt_deg=3, **more):
     )
     return replace(
         scene, camera=framed(scene, Camera(size=SIZE, focal_px=1000, tilt_deg=tilt_deg, roll_deg=12))
+    )
+
+
+def lying(kind, at_mm, size_mm, colour, height_mm=2.0, thickness_mm=1.0):
+    return Prop(
+        "clutter", *at_mm, 25, height_mm, form=Form(kind, size_mm, thickness_mm, (colour,) * 3, seed=3)
     )
 
 

@@ -11,7 +11,6 @@ from scenes import (
     DOME,
     GRANITE,
     Decal,
-    Form,
     Glare,
     Light,
     Look,
@@ -32,16 +31,10 @@ from scorer.pieces.detect import detect_pieces
 from scorer.pieces.teaching import spot_at, team_sample
 from scorer.scoring.pipeline import score_picture
 from scorer.session.tapping import tapped_piece
-from tests.scorer.pieces.ends import END, GREEN, call, errors_mm, scene_of, score
+from tests.scorer.pieces.ends import END, GREEN, call, errors_mm, lying, scene_of, score
 
 SHOT = END[0][1:]
 STRIPED = Light(shadows=(Shadow((70, -40), 70, depth=0.65, blur_mm=0.6),))
-
-
-def lying(kind, at_mm, size_mm, colour, height_mm=2.0, thickness_mm=1.0):
-    return Prop(
-        "clutter", *at_mm, 25, height_mm, form=Form(kind, size_mm, thickness_mm, (colour,) * 3, seed=3)
-    )
 
 
 def changed(scene, index, **changes):
