@@ -86,8 +86,8 @@ def _on_a_closer_look(
 ) -> tuple[Candidates, Floats]:
     """It only ever adds doubt."""
     bare, under = close_up.bare_shares(camera, found.solids), close_up.covered_shares(camera, found.solids)
-    # A worn coin can look as flat as a sticker, so that must outweigh all that spoke for it.
-    printed = bare > np.maximum(found.probability, LIKELY)
+    # No stone looks flat. A worn coin can, so there the look must outweigh all that spoke for it.
+    printed = bare > np.maximum(found.probability * silhouette.is_flat(found.solids.shape), LIKELY)
     probability = np.where(printed, np.minimum(found.probability, SURE), found.probability)
     # However little of it a thing seems to cover, the colour may be that thing's.
     under = np.where(under > 0, np.maximum(under, MOSTLY_COVERED), 0)

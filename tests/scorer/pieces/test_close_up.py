@@ -19,6 +19,7 @@ ENDS = {
     "a coin on its own colour under another": 364675,
     "a coin on its own colour under a sheen": 364615,
     "a stone that glare turns pink": 361511,
+    "a logo on a button in a team's colour": 371924,
     "a stone dead on the button": 351605,
 }
 
