@@ -18,7 +18,7 @@ from scenes.training import HOUSE_RADIUS_MM, anywhere, scatter, training_scene
 
 HOUSE_FILLED = 0.27  # the share of the house under pieces, which leaves bare rings to compare them with
 PHOTO_RADIUS_PX = (16, 24)  # of a piece; a photo has more detail than the view that is made from it
-MAX_CLOSE_UP_PX = 560
+MAX_FINE_VIEW_PX = 560
 MAX_STICKER = 0.55  # coin radii; a larger flat disc may be small change, and must not be learnt as print
 
 
@@ -167,7 +167,7 @@ def cluttered_scene(seed: int) -> Scene:
     return replace(scene, props=tuple(props))
 
 
-def close_up_scene(seed: int) -> Scene:
+def fine_view_scene(seed: int) -> Scene:
     """Any of the others through a longer lens, so that a rim, a crimp or a cut edge shows."""
     rng = np.random.default_rng([seed, 104])
     scene = choose(rng, {cluttered_scene: 5, camouflage_scene: 2.5, lookalike_scene: 1, training_scene: 1.5})(
@@ -182,7 +182,7 @@ def close_up_scene(seed: int) -> Scene:
         colours = (near(piece.paint, rng, 10), *sticker.colours[1:]) if piece.paint else sticker.colours
         stickers.append(replace(sticker, colours=colours))
     focal_px = max(rng.uniform(*PHOTO_RADIUS_PX) * camera.distance_mm / radius_mm, camera.focal_px)
-    side_px = min(int(2.9 * HOUSE_RADIUS_MM * focal_px / camera.distance_mm), MAX_CLOSE_UP_PX)
+    side_px = min(int(2.9 * HOUSE_RADIUS_MM * focal_px / camera.distance_mm), MAX_FINE_VIEW_PX)
     return replace(
         scene,
         print=replace(design, decals=(*design.decals, *stickers)),

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from scorer.pieces.network import CLOSE_RADIUS_PX, OFFSET_UNIT_PX, PIECE_RADIUS_PX, STRIDE_PX, Label, features
+from scorer.pieces.network import FINE_RADIUS_PX, OFFSET_UNIT_PX, PIECE_RADIUS_PX, STRIDE_PX, Label, features
 from training.examples import UNSEEN, Example
 
 CROP_PX = 112
@@ -33,7 +33,7 @@ class Framing:
 
 
 WIDE = Framing(PIECE_RADIUS_PX, 0.25, 1.15, 0)  # more enlargement would teach it that pieces are blurred
-CLOSE = Framing(CLOSE_RADIUS_PX, 0.17, 1.7, 0.6)  # a close-up of a webcam's picture is blurred
+FINE = Framing(FINE_RADIUS_PX, 0.17, 1.7, 0.6)  # a fine view of a webcam's picture is blurred
 
 
 def _crop_from_example(example: Example, framing: Framing, rng: np.random.Generator) -> Floats:

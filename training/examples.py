@@ -9,21 +9,21 @@ import numpy as np
 import scenes
 from calibration.arrays import Floats, Image, Mask
 from calibration.imaging import in_picture, sample
-from scenes.hard_cases import camouflage_scene, close_up_scene, cluttered_scene, lookalike_scene
+from scenes.hard_cases import camouflage_scene, cluttered_scene, fine_view_scene, lookalike_scene
 from scenes.labelling import labelled
 from scenes.training import training_scene
 from scorer.pieces.appearance import predict_empty_board
-from scorer.pieces.network import CLOSE_RADIUS_PX, Label
+from scorer.pieces.network import FINE_RADIUS_PX, Label
 from scorer.pieces.rectified import BEYOND_LINES, RectifiedView
 
 PX_PER_RADIUS, SIDE_PX = 100.0, 400
-FIRST_LOOKALIKE, FIRST_CAMOUFLAGE, FIRST_CLUTTERED, FIRST_CLOSE_UP = 10_000, 20_000, 50_000, 60_000  # seeds
+FIRST_LOOKALIKE, FIRST_CAMOUFLAGE, FIRST_CLUTTERED, FIRST_FINE_VIEW = 10_000, 20_000, 50_000, 60_000  # seeds
 SCENES = {
     0: training_scene,
     FIRST_LOOKALIKE: lookalike_scene,
     FIRST_CAMOUFLAGE: camouflage_scene,
     FIRST_CLUTTERED: cluttered_scene,
-    FIRST_CLOSE_UP: close_up_scene,
+    FIRST_FINE_VIEW: fine_view_scene,
 }
 UNSEEN = 255  # the label outside the picture, and far off the board
 LAYOUT_FOUND = 0.7  # the share of scenes in which the board's edges are taken as known
@@ -86,9 +86,9 @@ def make_example(seed: int) -> Example:
     rng = np.random.default_rng([seed, 1])
     drawn, radius_mm = labelled(scene), scene.print.house_mm / 2
     scale = PX_PER_RADIUS
-    if seed >= FIRST_CLOSE_UP:
+    if seed >= FIRST_FINE_VIEW:
         scale = (
-            CLOSE_RADIUS_PX * radius_mm / float(np.median([piece.shape.radius_mm for piece in scene.pieces]))
+            FINE_RADIUS_PX * radius_mm / float(np.median([piece.shape.radius_mm for piece in scene.pieces]))
         )
     ticks = (np.arange(SIDE_PX) - (SIDE_PX - 1) / 2) / scale
     x, y = np.meshgrid(ticks * radius_mm, ticks * radius_mm)
@@ -102,7 +102,7 @@ def make_example(seed: int) -> Example:
     labels = np.where(seen, sample(drawn.labels, pixels, cv2.INTER_NEAREST), UNSEEN).astype(np.uint8)
     pieces = _piece_rows(scene, drawn.visible, view)
     empty = predict_empty_board(view, *_bands(scene, view, labels == Label.BARE, rng))
-    if seed >= FIRST_CLOSE_UP:  # a close-up's prediction is enlarged from the whole view's
+    if seed >= FIRST_FINE_VIEW:  # a fine view's prediction is enlarged from the whole view's
         empty = np.asarray(cv2.GaussianBlur(empty, (0, 0), rng.uniform(0.3, 1)), np.uint8)
     return Example(bgr, empty, labels, pieces, float(np.median(pieces[:, 2])), view.to_px(np.zeros(2)), scale)
 

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 import torch
 
-from training.batches import CLOSE, WIDE, batch
+from training.batches import FINE, WIDE, batch
 from training.examples import (
     FIRST_CAMOUFLAGE,
-    FIRST_CLOSE_UP,
     FIRST_CLUTTERED,
+    FIRST_FINE_VIEW,
     FIRST_LOOKALIKE,
     Example,
     cached_example,
@@ -22,24 +22,24 @@ from training.fit import Stage, fit, label_losses, new_network, piece_losses
 from training.network import Network, export, labelling_part
 
 FOLDER = Path(__file__).parents[1] / "scorer" / "pieces"
-WEIGHTS = {"pieces": FOLDER / "network.onnx", "close_up": FOLDER / "close_up.onnx"}
+WEIGHTS = {"pieces": FOLDER / "network.onnx", "fine_view": FOLDER / "fine_view.onnx"}
 SEEDS = (
     range(2000),
     range(FIRST_LOOKALIKE, FIRST_LOOKALIKE + 320),
     range(FIRST_CAMOUFLAGE, FIRST_CAMOUFLAGE + 1100),
     range(FIRST_CLUTTERED, FIRST_CLUTTERED + 3000),
-    range(FIRST_CLOSE_UP, FIRST_CLOSE_UP + 4000),
+    range(FIRST_FINE_VIEW, FIRST_FINE_VIEW + 4000),
 )
-# Each stage, with how often it repeats the plain, lookalike, camouflage, cluttered and close-up scenes.
+# Each stage, with how often it repeats the plain, lookalike, camouflage, cluttered and fine-view scenes.
 STAGES = {
     "pieces": (
         (Stage(8000, 1.0, partial(piece_losses, flat_weight=0.2)), (1, 0, 0, 0, 0)),
         (Stage(2200, 0.3, partial(piece_losses, flat_weight=1.0)), (1, 3, 0, 0, 0)),
         (Stage(10000, 0.5, partial(piece_losses, flat_weight=0.7)), (1, 2, 2, 0, 0)),
     ),
-    "close_up": (
+    "fine_view": (
         (Stage(20000, 0.5, label_losses), (1, 1, 1, 2, 0)),
-        (Stage(14000, 0.3, label_losses, CLOSE), (1, 1, 1, 1, 3)),
+        (Stage(14000, 0.3, label_losses, FINE), (1, 1, 1, 1, 3)),
     ),
 }
 TYPICAL_CROPS = 120
@@ -57,7 +57,7 @@ def train(network: Network, examples: Sequence[Example], stage: Stage, seed: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("network", choices=WEIGHTS, help="close_up starts from the weights of pieces")
+    parser.add_argument("network", choices=WEIGHTS, help="fine_view starts from the weights of pieces")
     parser.add_argument("folder", type=Path, help="keeps the rendered scenes, 1 MB each, for the next run")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path)

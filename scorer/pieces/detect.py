@@ -16,7 +16,7 @@ from scorer.images.picture import Picture
 from scorer.pieces import debug_views, silhouette
 from scorer.pieces.candidates import LIKELY, SURE, Candidates, examine
 from scorer.pieces.classify import MODEL
-from scorer.pieces.close_up import CloseUp
+from scorer.pieces.fine_view import FineView
 from scorer.pieces.locate import locate_board
 from scorer.pieces.measure import measure_pieces, sized_for_rules
 from scorer.pieces.occlusion import as_obstructions, camouflage, covered_shares, find_obstructions, merged
@@ -82,10 +82,10 @@ def _deciding_distance(solids: Solids, teams: Teams, telling: Mask) -> float:
 
 
 def _on_a_closer_look(
-    close_up: CloseUp, camera: Camera, found: Candidates, covered: Floats
+    fine_view: FineView, camera: Camera, found: Candidates, covered: Floats
 ) -> tuple[Candidates, Floats]:
     """It only ever adds doubt."""
-    bare, under = close_up.bare_shares(camera, found.solids), close_up.covered_shares(camera, found.solids)
+    bare, under = fine_view.bare_shares(camera, found.solids), fine_view.covered_shares(camera, found.solids)
     # No stone looks flat. A worn coin can, so there the look must outweigh all that spoke for it.
     printed = bare > np.maximum(found.probability * silhouette.is_flat(found.solids.shape), LIKELY)
     probability = np.where(printed, np.minimum(found.probability, SURE), found.probability)
@@ -104,10 +104,10 @@ def _position(
     on_board = widest_clearance(sampler.board.layout, solids.centres) > 0
     telling = ~doubtful & on_board
     teams = sort_into_teams(found.hsv, telling, config, solids.shape)
-    close_up = None
-    if config.rules.name != "ice":  # what lies on ice is large, and a close-up makes objects of its logos
-        close_up = CloseUp.of(sampler, seen, solids.shape, _deciding_distance(solids, teams, telling))
-        found, covered = _on_a_closer_look(close_up, camera, found, covered)
+    fine_view = None
+    if config.rules.name != "ice":  # what lies on ice is large, and a fine view makes objects of its logos
+        fine_view = FineView.of(sampler, seen, solids.shape, _deciding_distance(solids, teams, telling))
+        found, covered = _on_a_closer_look(fine_view, camera, found, covered)
         likely, doubtful = _believed(found, seen, covered, hints)
         if (telling & doubtful).any():
             teams = sort_into_teams(found.hsv, ~doubtful & on_board, config, solids.shape)
@@ -140,7 +140,7 @@ def _position(
         sized_for_rules(fitted.shape, found.config),
         teams.names,
         tuple(pieces),
-        tuple(merged(obstructions, close_up.obstructions(camera, *known) if close_up else ())),
+        tuple(merged(obstructions, fine_view.obstructions(camera, *known) if fine_view else ())),
         size_as_given=_size_as_given(config, fitted.of(~doubtful[listed])),
         colours_seen=teams.better_names,
     )

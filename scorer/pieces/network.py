@@ -24,7 +24,7 @@ INPUTS, OUTPUTS = 8, 5 + len(Label)
 CENTRE, OFFSET, RADIUS, FLAT, LABELS = 0, slice(1, 3), 3, 4, slice(5, None)  # the outputs
 STRIDE_PX = 2  # the view's pixels to one of the outputs'
 PIECE_RADIUS_PX = 10.0  # the size that it knows best; it is trained from half to twice this
-CLOSE_RADIUS_PX = 15.0  # the same for the network that sees close-ups
+FINE_RADIUS_PX = 15.0  # the same for the network that sees fine views
 OFFSET_UNIT_PX = 4.0
 # From log B, G and R to lightness, red against green, and blue against both, with a spread of about 1.
 OPPONENT = np.array([[0.9, 0.9, 0.9], [0, -2.6, 2.6], [2.6, -1.3, -1.3]], np.float32)
@@ -94,6 +94,6 @@ def explain(bgr: Image, empty_bgr: Image, seen: Mask) -> Maps:
     )
 
 
-def label_close_up(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
-    """The same as `Maps.labels`, from the network that is trained on close-ups of clutter."""
-    return _label_probabilities(_outputs("close_up", features(bgr, empty_bgr, seen)))
+def label_fine_view(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
+    """The same as `Maps.labels`, from the network that is trained on fine views of clutter."""
+    return _label_probabilities(_outputs("fine_view", features(bgr, empty_bgr, seen)))

@@ -32,7 +32,7 @@ from scenes import (
 from scenes.__main__ import main
 from scenes.decals import DECALS
 from scenes.forms import FORMS
-from scenes.hard_cases import close_up_scene
+from scenes.hard_cases import fine_view_scene
 
 COLOURS = ((20, 160, 60), (250, 200, 0), (10, 10, 10), (200, 0, 200))
 SMALL = (240, 180)
@@ -168,9 +168,9 @@ def test_an_impossible_option_is_refused(options):
         random_scene(0, **options)
 
 
-def test_a_close_up_scene_shows_its_pieces_large_with_things_lying_on_some():
-    scene = close_up_scene(60004)
+def test_a_fine_view_scene_shows_its_pieces_large_with_things_lying_on_some():
+    scene = fine_view_scene(60004)
     radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
-    assert scene == close_up_scene(60004)
+    assert scene == fine_view_scene(60004)
     assert radius_mm * scene.camera.focal_px / scene.camera.distance_mm >= 16
     assert any(prop.height_mm > 0 and prop.form for prop in scene.props)

@@ -15,7 +15,7 @@ from calibration.camera import Camera
 from calibration.numerics import length
 from scorer.pieces import silhouette
 from scorer.pieces.classify import ON_THE_BUTTON
-from scorer.pieces.network import CLOSE_RADIUS_PX, STRIDE_PX, Label, label_close_up
+from scorer.pieces.network import FINE_RADIUS_PX, STRIDE_PX, Label, label_fine_view
 from scorer.pieces.occlusion import as_obstructions, coins_beneath
 from scorer.pieces.patches import cells_under, explained_by, patches, share_of_disc
 from scorer.pieces.rectified import CELL_PX, RectifiedView, enlarge
@@ -37,19 +37,19 @@ FRINGE = 0.55  # of the level that makes a patch, out to which it is outlined
 
 
 @dataclass(frozen=True, eq=False)
-class CloseUp:
+class FineView:
     view: RectifiedView
     labels: Floats
     reach: float  # it speaks of pieces whose centres are this near the button
 
     @classmethod
-    def of(cls, sampler: Sampler, seen: Segmentation, shape: Shape, reach: float) -> "CloseUp":
+    def of(cls, sampler: Sampler, seen: Segmentation, shape: Shape, reach: float) -> "FineView":
         half_side = reach + CONTEXT * shape.radius
-        scale = min(CLOSE_RADIUS_PX / shape.radius, MAX_SIDE_PX / (2 * half_side))
+        scale = min(FINE_RADIUS_PX / shape.radius, MAX_SIDE_PX / (2 * half_side))
         view, enlarged = enlarge(sampler, seen.view, scale, math.ceil(2 * half_side * scale / CELL_PX - 1e-6))
         empty = enlarged(seen.empty_bgr)
         bgr = np.asarray(cv2.copyTo(empty, enlarged(seen.ignored), view.bgr.copy()), np.uint8)
-        return cls(view, label_close_up(bgr, empty, view.seen), reach)
+        return cls(view, label_fine_view(bgr, empty, view.seen), reach)
 
     @property
     def _objects(self) -> Floats:
