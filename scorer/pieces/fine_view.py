@@ -32,7 +32,8 @@ BESIDE = 0.3  # piece radii from a small thing to the centre of that piece
 AMONG_COINS, AMONG_STONES, ON_A_PIECE = 0.3, 0.5, 0.75
 CORE = 0.9  # piece radii: a piece without its blurred edge
 GLARING, WASHED_OUT = 0.15, 0.6  # of a piece's place: under glare, and not bare if the glare lies on a piece
-CRESCENT_FILLED = 0.3  # the mean probability of a piece there; a known coin's fringe is thin at this scale
+MIN_CRESCENT = 0.18  # of a coin that lies under another; a thinner one may be the upper coin's own wall
+CRESCENT_FILLED = 0.3  # the mean probability of a piece there
 FRINGE = 0.55  # of the level that makes a patch, out to which it is outlined
 
 
@@ -87,7 +88,7 @@ class FineView:
             *self._patches("glare", washed_out / WASHED_OUT, camera, shape, 0),
         ]
         if flat:
-            beneath = coins_beneath(view, self.labels, shape, explained, CRESCENT_FILLED)
+            beneath = coins_beneath(view, self.labels, shape, explained, MIN_CRESCENT, CRESCENT_FILLED)
             found += as_obstructions("object", camera, beneath)
         return [one for one in found if one.nearest < self.reach]
 

@@ -90,14 +90,19 @@ def find_obstructions(seen: Segmentation, camera: Camera, *known: Solids) -> lis
 
 
 def coins_beneath(
-    view: RectifiedView, labels: Floats, shape: Shape, explained: Mask, filled: float = CRESCENT_FILLED
+    view: RectifiedView,
+    labels: Floats,
+    shape: Shape,
+    explained: Mask,
+    least: float = CRESCENT[0],
+    filled: float = CRESCENT_FILLED,
 ) -> Solids:
     """Discs that lie mostly under known coins, and whose crescent looks like a piece."""
     coarse = np.s_[::STRIDE_PX, ::STRIDE_PX]
     radius_px = shape.radius * view.px_per_radius / STRIDE_PX
     showing = share_of_disc(~explained, radius_px)
     piece = share_of_disc(labels[..., Label.PIECE] * ~explained, radius_px)
-    fits = (showing > CRESCENT[0]) & (showing < CRESCENT[1]) & (piece > filled * showing)
+    fits = (showing > least) & (showing < CRESCENT[1]) & (piece > filled * showing)
     fits &= view.seen[coarse] & view.on_board[coarse]
     places = (view.grid(STRIDE_PX)[patch] for patch, _ in patches(view, fits))
     nearest = np.reshape([points[length(points).argmin()] for points in places], (-1, 2))
