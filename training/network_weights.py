@@ -65,7 +65,11 @@ def main() -> None:
     torch.set_num_threads(1)  # sums in another order would give other weights
     cv2.setNumThreads(1)
     options.folder.mkdir(parents=True, exist_ok=True)
-    sets = [[cached_example(options.folder, seed) for seed in seeds] for seeds in SEEDS]
+    used = np.any([repeats for _, repeats in STAGES[options.network]], axis=0)
+    sets = [
+        [cached_example(options.folder, seed) for seed in seeds] if is_used else []
+        for seeds, is_used in zip(SEEDS, used, strict=True)
+    ]
     if options.network == "pieces":
         network = new_network(options.seed)
     else:

@@ -76,6 +76,12 @@ def _enlarged(coarse: Floats) -> Floats:
     return np.asarray(fine[CELL_PX:-CELL_PX, CELL_PX:-CELL_PX], np.float32)
 
 
+def _redrawn(sampler: Sampler, points: Floats, px_per_radius: float) -> tuple[Image, Mask]:
+    """The picture between the board points of a coarse grid, and where that lies in the picture."""
+    pixels = _enlarged(sampler.camera.to_image(points).clip(-1e5, 1e5))
+    return sampler.read(pixels, sampler.level_for(1.3 / px_per_radius)), sampler.in_picture(pixels)
+
+
 def _axes(board: Board, tallness: float) -> Floats:
     """Square with the lines, which makes the view small and the same from any side.
 
@@ -102,10 +108,9 @@ def rectify(sampler: Sampler, px_per_radius: float, tallness: float = 0.0) -> Re
     cells = np.ceil((high - low) * px_per_radius / CELL_PX).astype(int)
     xs, ys = (low[i] + ((np.arange(-1, cells[i] + 1) + 0.5) * CELL_PX - 0.5) / px_per_radius for i in (0, 1))
     points = _grid(xs, ys) @ np.linalg.inv(axes).T
-    pixels = _enlarged(camera.to_image(points).clip(-1e5, 1e5))
+    bgr, in_picture = _redrawn(sampler, points, px_per_radius)
     room = _enlarged(np.where(camera.maps(points), search_room(layout, points).clip(max=9), -9))
-    seen = sampler.in_picture(pixels) & (room > -BEYOND_LINES)
-    bgr = sampler.read(pixels, sampler.level_for(1.3 / px_per_radius))
+    seen = in_picture & (room > -BEYOND_LINES)
     return RectifiedView(
         bgr,
         seen,
@@ -133,9 +138,6 @@ def enlarge(
 
     ticks = ((np.arange(-1, cells + 1) + 0.5) * CELL_PX - side_px / 2) / px_per_radius
     points = _grid(ticks, ticks) @ np.linalg.inv(view.axes).T
-    pixels = _enlarged(sampler.camera.to_image(points).clip(-1e5, 1e5))
-    bgr = sampler.read(pixels, sampler.level_for(1.3 / px_per_radius))
+    bgr, in_picture = _redrawn(sampler, points, px_per_radius)
     seen, on_board = (enlarged(mask.view(np.uint8)) > 0 for mask in (view.seen, view.on_board))
-    return RectifiedView(
-        bgr, seen & sampler.in_picture(pixels), on_board, origin_px, px_per_radius, view.axes
-    ), enlarged
+    return RectifiedView(bgr, seen & in_picture, on_board, origin_px, px_per_radius, view.axes), enlarged
