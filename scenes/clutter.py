@@ -11,6 +11,7 @@ from scenes.colours import Array, linear
 from scenes.forms import FORMS, Surface
 from scenes.grid import Layer, Patch, Window
 from scenes.marks import turned
+from scenes.round_things import ROUND_THINGS
 from scenes.scene import Form, Light, Prop, Scene
 
 MAX_SLICES = 12  # copies of the outline that make up a wall or its shadow
@@ -61,7 +62,7 @@ def draw_clutter(scene: Scene, prop: Prop, form: Form) -> Layer:
     camera, light, rng = scene.camera, scene.light, np.random.default_rng(form.seed)
     scale = canvas_scale(camera, form.size_mm) * (0.7 if form.kind == "hand" else 1)  # it is out of focus
     canvas = Canvas(scale, *EXTENTS.get(form.kind, (-1.1, 1.1, 1.1)))
-    surface = FORMS[form.kind](canvas, rng, form.colours)
+    surface = (FORMS | ROUND_THINGS)[form.kind](canvas, rng, form.colours)
     at, lamp = np.array([prop.x_mm, prop.y_mm, 0]), light.toward_lamp
     heights = prop.height_mm, prop.height_mm + form.thickness_mm
     up = np.array([0, 0, 1])

@@ -3,13 +3,13 @@
 import io
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import cv2
 from PIL import ExifTags, Image
 
 from scenes.picture import render
-from scenes.random_scenes import random_scene
+from scenes.random_scenes import View, random_scene
 from scenes.scene import Scene
 from scenes.scoring import truth
 from scenes.untidy import COIN_SETS
@@ -42,6 +42,8 @@ def write_end(folder: Path, seed: int, **options: Any) -> dict[str, Any]:
 
 def add_scene_options(parser: ArgumentParser) -> None:
     parser.add_argument("--bulged", action="store_true", help="sheets with bumps, waves and folds")
+    parser.add_argument("--styled", dest="style", action="store_true", help="plain and home-made boards")
+    parser.add_argument("--view", choices=get_args(View), help="without it, overhead or phone")
     parser.add_argument("--hard", action="store_true", help="glare, a dim room, a low lamp and the like")
     parser.add_argument("--cluttered", dest="clutter", action="store_true", help="one or two untidy things")
     parser.add_argument(
@@ -60,7 +62,7 @@ def scene_options(arguments: Namespace) -> dict[str, Any]:
     """What those flags ask of `random_scene`."""
     return {
         name: getattr(arguments, name)
-        for name in ("bulged", "hard", "clutter", "coins", "few", "second_house")
+        for name in ("bulged", "style", "view", "hard", "clutter", "coins", "few", "second_house")
     }
 
 

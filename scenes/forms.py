@@ -22,12 +22,12 @@ class Surface:
     opacity: float = 1.0
 
 
-def _darker(colour: Rgb, share: float) -> Rgb:
+def darker(colour: Rgb, share: float) -> Rgb:
     red, green, blue = (int(level * share) for level in colour)
     return red, green, blue
 
 
-def _decorate(canvas: Canvas, rng: Generator, colours: Colours) -> None:
+def decorate(canvas: Canvas, rng: Generator, colours: Colours) -> None:
     """Leaves what is drawn plain, or prints on it."""
     before, style, inks = canvas.pixels.copy(), rng.random(), colours[1:]
     if style < 0.45:
@@ -54,7 +54,7 @@ def _flat(canvas: Canvas, rng: Generator, colours: Colours, outline: Array) -> S
     canvas.fill(colours[0], outline)
     if rng.random() < 0.3:
         canvas.line(colours[1], outline * rng.uniform(0.75, 0.95), rng.uniform(0.02, 0.1), closed=True)
-    _decorate(canvas, rng, colours)
+    decorate(canvas, rng, colours)
     return Surface(rng.uniform(0, 0.12), rng.uniform(0, 0.06), rng.uniform(0, 0.8) * (rng.random() < 0.4))
 
 
@@ -107,7 +107,7 @@ def _glass(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     outline = polar(1.0) if round_ else rectangle(1, rng.uniform(0.25, 0.9), 0.1)
     canvas.fill(colours[0], outline)
     canvas.line((250, 250, 250), outline * 0.95, 0.05, closed=True)
-    canvas.line(_darker(colours[0], 0.4), outline * rng.uniform(0.65, 0.9), 0.04, closed=True)
+    canvas.line(darker(colours[0], 0.4), outline * rng.uniform(0.65, 0.9), 0.04, closed=True)
     return Surface(0.2, 0 if round_ else rng.uniform(0, 0.6), rng.uniform(0.5, 1.5), rng.uniform(0.3, 0.75))
 
 
@@ -144,7 +144,7 @@ def _key(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
 def _crumpled(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     """A ball of paper or foil, or a cloth."""
     canvas.fill(colours[0], blob(rng, 1, rng.uniform(0.2, 0.6))[:: rng.integers(1, 5)])
-    _decorate(canvas, rng, colours)
+    decorate(canvas, rng, colours)
     return Surface(rng.uniform(0.05, 0.5), rng.uniform(0.2, 1), rng.uniform(0, 1.2) * (rng.random() < 0.3))
 
 
@@ -159,7 +159,7 @@ def _cap(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     flutes, upturned = 21, rng.random() < 0.3
     canvas.fill(colours[0], polar(np.resize([1, 1, 0.87, 0.87], 4 * flutes), 4 * flutes))
     for tip in polar(0.9, flutes):
-        canvas.line(_darker(colours[0], 0.45), np.array([tip * 0.88, tip * 1.05]), 0.06)
+        canvas.line(darker(colours[0], 0.45), np.array([tip * 0.88, tip * 1.05]), 0.06)
     canvas.fill((206, 206, 200) if upturned else colours[0], polar(0.76))
     if upturned:
         canvas.line((130, 130, 126), polar(0.62), 0.08, closed=True)
@@ -180,7 +180,7 @@ def _die(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
 
 def _limb(canvas: Canvas, colour: Rgb, joints: Array, width: float) -> None:
     """With a darker edge, so that it stands out from the limbs beneath it."""
-    canvas.line(_darker(colour, 0.78), joints, width)
+    canvas.line(darker(colour, 0.78), joints, width)
     canvas.line(colour, joints, 0.75 * width)
 
 

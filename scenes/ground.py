@@ -72,7 +72,8 @@ def _weather(inks: list[Array], texture: Texture, x: Array, y: Array, paper: Arr
     threads = np.sin(x * (2 * np.pi / texture.pitch_mm) + 0.6 * specks) + 0.5 * specks
     x, y = (side[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX] for side in (x, y))
     mottle = enlarge(_sample(_noise(9, 9), x / mottle_mm, y / mottle_mm))
-    gain = 1 + paper * (texture.twill * threads + texture.mottle * mottle)
+    grain = enlarge(_sample(_noise(40, 3), x / 2, y / mottle_mm * 1.5))
+    gain = 1 + paper * (texture.twill * threads + texture.mottle * mottle + texture.grain * grain)
     patches = enlarge(np.maximum(_sample(_noise(9, 9), x / 9, y / 9) + 0.5, 0))
     sheen = texture.sheen * paper * patches * np.maximum(specks + 0.5 * threads - 0.4, 0) ** 2
     for ink in inks:

@@ -35,6 +35,37 @@ class Disc:
 
 
 @dataclass(frozen=True)
+class Loop:
+    """A circle as a hand draws it: off its centre, a little oval, and unsteady."""
+
+    at_mm: Point
+    radius_mm: float
+    wobble_mm: float  # the root mean square of its departure from the circle
+    seed: int = 0
+
+    def distance(self, x: Array, y: Array) -> Array:
+        x, y = turned(x, y, self.at_mm, 0)
+        orders, rng = np.arange(1, 9), np.random.default_rng(self.seed)
+        sizes = rng.rayleigh(size=len(orders)) * np.minimum(2.5 / orders, 1) ** 1.5
+        angles = np.linspace(-np.pi, np.pi, 721)
+        waves = sizes @ np.cos(orders[:, None] * angles + rng.uniform(0, math.tau, (len(orders), 1)))
+        departure = np.interp(np.arctan2(y, x), angles, waves * self.wobble_mm / waves.std())
+        return np.asarray(np.sqrt(x * x + y * y) - self.radius_mm - departure, x.dtype)
+
+
+@dataclass(frozen=True)
+class Polygon:
+    """A regular one about the button, with a side across +x."""
+
+    sides: int
+    inradius_mm: float
+
+    def distance(self, x: Array, y: Array) -> Array:
+        angles = (math.tau * side / self.sides for side in range(self.sides))
+        return np.asarray(np.max([x * math.cos(a) + y * math.sin(a) for a in angles], 0) - self.inradius_mm)
+
+
+@dataclass(frozen=True)
 class Box:
     at_mm: Point
     half_mm: Point
@@ -94,7 +125,7 @@ def letter_distances(text: str) -> Array:
 
 @dataclass(frozen=True)
 class Mark:
-    figure: Disc | Box | Stroke | Lettering
+    figure: Disc | Loop | Polygon | Box | Stroke | Lettering
     colour: Rgb
     outline_mm: float = 0.0  # if set, only a line of this width along the figure's edge is drawn
 

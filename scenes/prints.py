@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from scenes.colours import Array, Rgb
-from scenes.marks import Box, Disc, Lettering, Mark, Stroke
+from scenes.marks import Box, Disc, Lettering, Loop, Mark, Polygon, Stroke
 
 Game = Literal["coin", "table"]
 PAPER: Rgb = (238, 238, 234)
@@ -38,6 +38,7 @@ class Texture:
     mottle: float = 0.0
     sheen: float = 0.0  # bright specks, in patches
     seed: int = 0
+    grain: float = 0.0  # of wood
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,14 @@ class Print:
     decals: tuple[Decal, ...] = ()
     texture: Texture | None = None
     other_houses_mm: tuple[tuple[float, float], ...] = ()  # the buttons of more houses like the first
+    outline_inks: tuple[Rgb, ...] = ()  # of the rings' outlines in turn, where they are not in `ink`
+    wobble_mm: float = 0.0  # of rings that are drawn by hand; the button is then the centre dot
+    wobble_seed: int = 0
+    sides: int = 4  # of a coin board; 0 is round
+    border: tuple[float, Rgb] | None = None  # the width and colour of a band along the paper's edge
+    filled_corners: bool = False
+    hog_dash_mm: float = 0.0
+    style: str = "bands"  # a label for the truth file
 
     @property
     def house_mm(self) -> float:
@@ -77,13 +86,17 @@ class Print:
         return 2 * self.rings[0][0]
 
     @property
-    def outline(self) -> Box:
+    def outline(self) -> Box | Disc | Polygon:
+        if self.sides != 4:
+            return Polygon(self.sides, self.half_width_mm) if self.sides else Disc((0, 0), self.half_width_mm)
         half_length = (self.back_mm + self.front_mm) / 2
         return Box((0.0, self.back_mm - half_length), (self.half_width_mm, half_length))
 
     @property
     def corners_mm(self) -> list[tuple[float, float]]:
         half = self.half_width_mm
+        if self.sides != 4:
+            return [(x * half / math.sqrt(2), y * half / math.sqrt(2)) for x in (-1, 1) for y in (-x, x)]
         return [(-half, -self.front_mm), (half, -self.front_mm), (half, self.back_mm), (-half, self.back_mm)]
 
     def as_drawn(self, u_mm: Array, v_mm: Array) -> tuple[Array, Array]:
@@ -95,16 +108,28 @@ class Print:
         across = (v_mm * cos - u_mm * sin) / (1 - self.stretch)
         return along * cos - across * sin, along * sin + across * cos
 
+    def outline_ink(self, ring: int) -> Rgb:
+        return self.outline_inks[ring % len(self.outline_inks)] if self.outline_inks else self.ink
+
+    def _ring(self, button: tuple[float, float], number: int) -> Disc | Loop:
+        radius = self.rings[number][0] - self.ring_outline_mm / 2
+        wobble_mm = self.wobble_mm * math.sqrt(2 * radius / self.house_mm)
+        return (
+            Loop(button, radius, wobble_mm, self.wobble_seed + number) if wobble_mm else Disc(button, radius)
+        )
+
     def marks(self) -> list[Mark]:
         """In the order of printing."""
         discs = [
-            (Disc(button, radius - self.ring_outline_mm / 2), colour)
+            (self._ring(button, number), colour, self.outline_ink(number))
             for button in ((0, 0), *self.other_houses_mm)
-            for radius, colour in self.rings
+            for number, (_, colour) in enumerate(self.rings)
         ]
-        marks = [Mark(disc, colour) for disc, colour in discs]
+        marks = [Mark(disc, colour) for disc, colour, _ in discs]
         if self.ring_outline_mm:
-            marks += [Mark(disc, self.ink, self.ring_outline_mm) for disc, _ in discs]
+            marks += [Mark(disc, ink, self.ring_outline_mm) for disc, _, ink in discs]
+        if self.border:
+            marks.append(Mark(self.outline, self.border[1], 2 * self.border[0]))
         marks += self.artwork
         half = self.side_line_mm or self.half_width_mm
         if self.cross_mm:
@@ -118,11 +143,14 @@ class Print:
             marks.append(Mark(Disc((0, 0), self.dot_mm), self.ink))
         if self.corner_mm:
             for index, corner in enumerate(self.corners_mm):
-                marks.append(Mark(Disc(corner, self.corner_mm), self.corner_colours[index % 2], self.line_mm))
+                area, colour = Disc(corner, self.corner_mm), self.corner_colours[index % 2]
+                marks.append(Mark(area, colour, 0 if self.filled_corners else self.line_mm))
         if y := self.back_line_mm:
             marks.append(Mark(Stroke((-half, y), (half, y), self.line_mm), self.ink))
         if y := self.hog_line_mm:
-            marks.append(Mark(Box((0, -y), (half, self.hog_width_mm / 2)), self.hog_colour))
+            dash = self.hog_dash_mm or 2 * half
+            for x in np.arange(dash / 2 - half, half, 1.8 * dash).tolist():
+                marks.append(Mark(Box((x, -y), (dash / 2, self.hog_width_mm / 2)), self.hog_colour))
         if self.side_line_mm:
             for x in (-half, half):
                 marks.append(Mark(Stroke((x, -self.front_mm), (x, self.back_mm), self.line_mm), self.ink))

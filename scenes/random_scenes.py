@@ -9,15 +9,18 @@ from numpy.random import Generator
 
 from scenes.camera import FULL_FRAME_DIAGONAL_MM, Camera
 from scenes.colours import TEAM_PAINTS, Array, near
+from scenes.home_prints import STYLES, restyled
 from scenes.prints import Game
-from scenes.random_ends import random_end, with_leaner
+from scenes.random_ends import polar_point, random_end, with_leaner
 from scenes.random_prints import choose, random_print, random_shape, random_table, random_teams
 from scenes.scene import Light, Prop, Scene, Sensor
 from scenes.scoring import play_margin_mm
 from scenes.sheet import Bulge
 from scenes.untidy import COIN_SETS, METAL_TEAMS, choose_clutter, with_clutter, with_overlap, with_real_coins
 
-View = Literal["overhead", "phone"]
+View = Literal["overhead", "phone", "low"]
+BENDS = ("bump", "wave", "fold", "roll")
+MAX_TILT_DEG = 70  # at which an end is scored
 HARDSHIPS = ("glare", "dim", "lamp", "warm", "wide", "cluster", "blur", "compressed", "oval", "leaning")
 SKINS = {(232, 186, 160): 1.0, (204, 148, 112): 1.0, (150, 100, 70): 1.0, (96, 62, 46): 1.0}
 
@@ -31,7 +34,8 @@ def random_scene(
     teams: tuple[str, str] | None = None,
     size: tuple[int, int] = (1600, 1200),
     gap_mm: float | None = None,
-    bulged: bool = False,
+    bulged: bool | str = False,
+    style: bool | str = False,
     hard: bool | str = False,
     hand: bool = False,
     broom: bool = False,
@@ -42,11 +46,14 @@ def random_scene(
 ) -> Scene:
     """Whatever is None is left to the seed.
 
-    `hard`, `clutter` and `coins` are True, for any of HARDSHIPS, CLUTTER and COIN_SETS, or name one.
+    `bulged`, `style`, `hard`, `clutter` and `coins` are True, for any of BENDS, STYLES, HARDSHIPS, CLUTTER
+    and COIN_SETS, or name one.
     """
     # A stream for each subject, so that an option changes only what it is about.
     picks, printing, playing, framing, lighting, extras = (np.random.default_rng([seed, n]) for n in range(6))
-    cluttering, minting, thinning, doubling = (np.random.default_rng([seed, n]) for n in range(6, 10))
+    cluttering, minting, thinning, doubling, styling = (
+        np.random.default_rng([seed, n]) for n in range(6, 11)
+    )
     coin_draw, dome, overhead, hardship_draw = picks.random(4)
     coin_set = _one_of("coins", coins, COIN_SETS, minting.random())
     if coin_set and kind not in (None, "coin"):
@@ -65,6 +72,8 @@ def random_scene(
     house_mm = float(printing.integers(32, 53) * 5)
     shape = random_shape(printing, kind, house_mm, teams)
     design = random_print(printing, game, house_mm, shape.diameter_mm)
+    if style:
+        design = restyled(styling, design, _one_of("style", style, STYLES, styling.random()))
     if second_house:
         apart = house_mm * doubling.uniform(1.15, 1.6)
         design = replace(design, front_mm=design.front_mm + apart, other_houses_mm=((0, -apart),))
@@ -83,7 +92,7 @@ def random_scene(
         light=_light(lighting),
         table=random_table(printing),
         sensor=_sensor(lighting, view, seed),
-        bulges=_bulges(extras, house_mm / 2) if bulged else (),
+        bulges=random_bulges(extras, house_mm / 2, _one_of("bulged", bulged, BENDS, styling.random())),
         teams=teams,
         group="hard" if variant else "bulged" if bulged else view if gap_mm is None else "tie",
         variant=variant,
@@ -151,6 +160,9 @@ def _camera(rng: Generator, view: View, size: tuple[int, int], variant: str) -> 
     if view == "overhead":  # mounted roughly square to the board
         tilt, roll = abs(rng.normal(0, 4)), azimuth + 90 * int(rng.integers(4)) + rng.normal(0, 5)
         focal_35mm, k1, exif = rng.uniform(27, 40), rng.uniform(-0.05, 0.04), False
+    elif view == "low":  # a phone that leans on a mug
+        tilt, roll = rng.uniform(45, MAX_TILT_DEG), rng.normal(0, 5)
+        focal_35mm, k1, exif = rng.uniform(24, 30), rng.uniform(-0.02, 0.02), bool(rng.random() < 0.5)
     else:
         tilt, roll = rng.uniform(8, 45), rng.normal(0, 10) if rng.random() < 0.6 else rng.uniform(0, 360)
         focal_35mm, k1, exif = rng.uniform(24, 30), rng.uniform(-0.02, 0.02), bool(rng.random() < 0.7)
@@ -182,19 +194,26 @@ def _light(rng: Generator) -> Light:
 def _sensor(rng: Generator, view: View, seed: int) -> Sensor:
     blur, noise, quality = rng.uniform(0.55, 1.1), rng.uniform(0.8, 3), int(rng.integers(80, 96))
     return Sensor(
-        blur, noise, rng.uniform(0.2, 0.6) * (rng.random() < 0.5 and view == "phone"), quality, seed
+        blur, noise, rng.uniform(0.2, 0.6) * (rng.random() < 0.5 and view != "overhead"), quality, seed
     )
 
 
-def _bulges(rng: Generator, radius_mm: float) -> tuple[Bulge, ...]:
+def random_bulges(rng: Generator, radius_mm: float, kind: str) -> tuple[Bulge, ...]:
+    """One of BENDS: coins under the sheet, a wave, a fold's ridge, or a rolled board's ripples."""
+
     def somewhere() -> tuple[float, float]:
         distance, angle = radius_mm * rng.uniform(0.2, 1.1), rng.uniform(0, math.tau)
         return distance * math.cos(angle), distance * math.sin(angle)
 
-    kind, across = (
-        choose(rng, {"bump": 2, "wave": 1, "fold": 1}),
-        90 * int(rng.integers(2)) + rng.normal(0, 3),
-    )
+    if not kind:
+        return ()
+    across = 90 * int(rng.integers(2)) + rng.normal(0, 3)
+    if kind == "roll":
+        pitch, height = radius_mm * rng.uniform(0.6, 1.4), rng.uniform(0.8, 2.5)
+        crests = (
+            polar_point(pitch * crest, math.radians(across)) for crest in np.arange(-3, 3) + rng.random()
+        )
+        return tuple(Bulge("wave", at, height * rng.uniform(0.6, 1.2), pitch / 4, across) for at in crests)
     if kind == "wave":
         return (Bulge("wave", somewhere(), rng.uniform(1.5, 5), rng.uniform(35, 70), across),)
     if kind == "fold":

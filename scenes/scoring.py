@@ -78,6 +78,7 @@ def truth(scene: Scene, image: str = "") -> dict[str, Any]:
         "variant": scene.variant,
         "game": scene.print.game,
         "print": "generated",
+        "style": scene.print.style,
         "colours": list(scene.teams),
         "house_mm": scene.print.house_mm,
         "piece_mm": shape.diameter_mm,

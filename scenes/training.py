@@ -54,7 +54,7 @@ def training_scene(seed: int) -> Scene:
         rng.uniform(0.07, 0.095) if kind == "ice" else rng.triangular(0.07, 0.14, 0.22)
     )
     camera, design = _camera(rng), _print(rng, kind, radius)
-    design = replace(design, decals=_decals(rng, design, camera, radius))
+    design = replace(design, decals=any_decals(rng, design, camera, radius))
     teams = random_teams(rng, design.game)
     loose = _pieces(rng, kind, radius, design, teams)
     overlaps = rng.uniform(0, 0.2) if design.game == "coin" else 0
@@ -63,9 +63,9 @@ def training_scene(seed: int) -> Scene:
     if kind == "ice" or rng.random() < 0.15:
         carpet = near(choose(rng, {(20, 30, 70): 2, (20, 50, 150): 1, any_colour(rng): 2}), rng)
         table = Table("plain", (carpet, near(carpet, rng, 4)))
-    light = _light(rng, design, camera, kind)
+    light = any_light(rng, design, camera, kind)
     props = _props(rng, design, camera, pieces, radius, kind)
-    sensor = _sensor(rng, light, seed)
+    sensor = any_sensor(rng, light, seed)
     return Scene(design, pieces, camera, light, table, sensor, (), props, teams, "training", kind, draft=True)
 
 
@@ -89,7 +89,7 @@ def anywhere(rng: Generator, camera: Camera) -> Point:
     return float(x[0]), float(y[0])
 
 
-def _recoloured(rng: Generator, design: Print) -> Print:
+def recoloured(rng: Generator, design: Print) -> Print:
     grey = int(rng.uniform(140, 230))
     papers = {design.paper: 12, near((grey, grey, grey), rng, 5): 4, (232, 216, 190): 2, any_colour(rng): 1}
     paper = choose(rng, papers | {near((48, 50, 56), rng): 0.6})
@@ -105,10 +105,11 @@ def _recoloured(rng: Generator, design: Print) -> Print:
     )
 
 
-def _ice(rng: Generator, design: Print) -> Print:
-    paper, half = near((232, 232, 238), rng, 6), HOUSE_RADIUS_MM * rng.uniform(1.18, 1.45)
+def as_ice(rng: Generator, design: Print) -> Print:
+    radius = design.house_mm / 2
+    paper, half = near((232, 232, 238), rng, 6), radius * rng.uniform(1.18, 1.45)
     outer, inner = (any_colour(rng) if rng.random() < 0.4 else design.rings[n][1] for n in (0, 2))
-    radii = HOUSE_RADIUS_MM * np.array([1, 2 / 3, 1 / 3, rng.uniform(0.083, 0.17)])
+    radii = radius * np.array([1, 2 / 3, 1 / 3, rng.uniform(0.083, 0.17)])
     bumpers = (
         Mark(Box((side * half, 0), (rng.uniform(2, 7), 2000)), near((36, 36, 44), rng)) for side in (-1, 1)
     )
@@ -118,8 +119,8 @@ def _ice(rng: Generator, design: Print) -> Print:
         paper=paper,
         ink=near(choose(rng, {(70, 70, 84): 2, (200, 110, 130): 1, (150, 150, 160): 1}), rng),
         half_width_mm=half,
-        back_mm=HOUSE_RADIUS_MM * rng.uniform(1.5, 2.2),
-        back_line_mm=HOUSE_RADIUS_MM,
+        back_mm=radius * rng.uniform(1.5, 2.2),
+        back_line_mm=radius,
         side_line_mm=None,
         cross_mm=rng.uniform(0.3, 1),
         line_mm=0.7,
@@ -140,8 +141,8 @@ def _print(rng: Generator, kind: str, radius_mm: float) -> Print:
     )
     design = replace(design, texture=texture if rng.random() < 0.5 else None)
     if kind == "ice":
-        return _ice(rng, design)
-    design = replace(_recoloured(rng, design), rail=design.rail and rng.random() < 0.4)
+        return as_ice(rng, design)
+    design = replace(recoloured(rng, design), rail=design.rail and rng.random() < 0.4)
     if rng.random() < 0.25:
         design = replace(design, cross_mm=rng.uniform(1, 3.5), line_mm=rng.uniform(1.5, 4))
     if rng.random() < 0.35:  # no edge in view
@@ -151,7 +152,7 @@ def _print(rng: Generator, kind: str, radius_mm: float) -> Print:
     return design
 
 
-def _decals(rng: Generator, design: Print, camera: Camera, radius_mm: float) -> tuple[Decal, ...]:
+def any_decals(rng: Generator, design: Print, camera: Camera, radius_mm: float) -> tuple[Decal, ...]:
     decals = []
     if rng.random() < 0.45:  # on the button
         kind = choose(rng, {"logo": 5, "rings": 1, "picture": 1.5, "word": 1, "sticker": 2})
@@ -269,7 +270,7 @@ def _props(
     return tuple(props)
 
 
-def _light(rng: Generator, design: Print, camera: Camera, kind: str) -> Light:
+def any_light(rng: Generator, design: Print, camera: Camera, kind: str) -> Light:
     warmth = rng.normal(0.04, 0.25 if rng.random() < 0.3 else 0.08)
     cast = np.exp([warmth, rng.normal(0, 0.05), -1.3 * warmth])
     red, green, blue = (cast / cast.max()).tolist()
@@ -300,7 +301,7 @@ def _light(rng: Generator, design: Print, camera: Camera, kind: str) -> Light:
     )
 
 
-def _sensor(rng: Generator, light: Light, seed: int) -> Sensor:
+def any_sensor(rng: Generator, light: Light, seed: int) -> Sensor:
     blur = rng.uniform(0.35, 0.9) if rng.random() < 0.75 else rng.uniform(0.9, 2)
     noise = between(rng, 0.4, 3.5) * (1.8 if light.exposure < 0.4 else 1)
     quality = int(rng.integers(50, 99) if rng.random() < 0.55 else rng.integers(88, 99))
