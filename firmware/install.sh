@@ -318,7 +318,11 @@ main() {
         step "That was a dry run: nothing was changed."
     else
         step "shotrock is installed."
-        (cd / && runuser -u shotrock -- "$COMMAND" card)
+        if [[ -t 1 ]]; then # the card holds the PIN, which no log may
+            (cd / && runuser -u shotrock -- "$COMMAND" card)
+        else
+            echo "For its address and PIN, run: sudo shotrock card"
+        fi
     fi
 }
 

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
@@ -70,6 +71,9 @@ def run_table(
             listener = stack.enter_context(listen(network.host, network.port))
             clock = Clock(is_set=CLOCK_SET_MARK.exists)
             session = stack.enter_context(Session(folder, config, clock, profile_path=profile_path))
+            if folder:  # uploads wait in temporary files, and a Pi's /tmp is memory
+                stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+                tempfile.tempdir = str(folder)
             access = Access(folder)
             parts, https = make_parts(session), None
             if parts.needs_https and folder:
@@ -107,10 +111,13 @@ def _print_addresses(server: Server, access: Access, folder: Path | None) -> Non
     typer.echo(f"The scoreboard is at {address}")
     if host_name(address) != server.host and not is_private:
         typer.echo(f"On this machine: {url('localhost', server.port)}")
-    typer.echo(f"To keep score from another screen, enter the PIN {access.pin}")
-    typer.echo(f"or open {access.join_url(address)}")
-    if not is_private and sys.stdout.isatty() and sys.stdout.encoding.lower() == "utf-8":
-        segno.make_qr(access.join_url(address), error="l").terminal(compact=True, border=2)
+    if sys.stdout.isatty():
+        typer.echo(f"To keep score from another screen, enter the PIN {access.pin}")
+        typer.echo(f"or open {access.join_url(address)}")
+        if not is_private and sys.stdout.encoding.lower() == "utf-8":
+            segno.make_qr(access.join_url(address), error="l").terminal(compact=True, border=2)
+    else:  # a log, which others may read
+        typer.echo("For the PIN, open Menu, Invite on this machine, or run shotrock card.")
     if server.https_port:
         secure = url(host_name(address), server.https_port, "https")
         typer.echo(f"A phone becomes the camera at {secure}/camera, or from the scoreboard's menu.")

@@ -18,11 +18,11 @@ from web.routes import ends, exchange, games, join, measure, pages, players
 from web.routes.stream import state_routes
 from web.site import API, CameraView, Plugin, Site
 
-BODY_BYTES = 100_000  # routes that take files raise this for themselves
 _STATUS = {NotFound: 404, Conflict: 409, Busy: 429, TooManyGuesses: 429}
 _PLAINER = {
     404: "There is nothing at this address.",
     405: "This address does not take that method.",
+    413: "A part of this form is too large.",
     500: "Something went wrong in shotrock; the games are safe, and its log says more.",
 }
 
@@ -38,7 +38,6 @@ def create_app(
     # Some Windows registries call .js plain text, which browsers refuse as a module.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask("web")
-    app.config["MAX_CONTENT_LENGTH"] = BODY_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.extensions["shotrock"] = Site(session, access or Access(), camera, plugins, own_hosts(allowed_hosts))
     app.jinja_env.globals.update(plugins=plugins)
@@ -68,8 +67,7 @@ def create_app(
 def _http_error(error: HTTPException) -> Response:
     status, message = error.code or 500, error.description or ""
     if message == type(error).description:
-        too_large = f"This is too large; the limit is {(request.max_content_length or 0) / 1e6:.3g} MB."
-        message = too_large if status == 413 else _PLAINER.get(status, f"{error.name}.")
+        message = _PLAINER.get(status, f"{error.name}.")
     response = _error(message, status)
     response.headers.extend((name, value) for name, value in error.get_headers() if name == "Allow")
     return response
@@ -86,7 +84,7 @@ def _refusal(error: Refused) -> Response:
 def _disk_fault(error: OSError) -> Response:
     if not is_disk_full(error):
         raise error
-    return _error("The disk is full; free some space, then try again.", 507)
+    return _error(guard.DISK_FULL, 507)
 
 
 def _error(message: str, status: int, **details: object) -> Response:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from flask import Flask, Response, abort, g, request
 
+from web.guard import READS
+
 HEADER = "Idempotency-Key"
 MAX_KEY_LENGTH = 100
 KEPT_ANSWERS = 200  # far more than the screens of one table can have in doubt
@@ -33,7 +35,7 @@ class Idempotency:
 
     def _begin(self) -> Response | None:
         given = request.headers.get(HEADER)
-        if not given or request.method in ("GET", "HEAD", "OPTIONS"):
+        if not given or request.method in READS:
             return None
         if len(given) > MAX_KEY_LENGTH:
             abort(400, f"An {HEADER} has at most {MAX_KEY_LENGTH} characters.")

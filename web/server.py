@@ -6,6 +6,7 @@ import logging
 import os
 import socket
 import ssl
+import sys
 import threading
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -17,15 +18,15 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from waitress import wasyncore
 from waitress.server import create_server
 
+from web.channel import MAX_SLOW_READERS, STALL_S, Channel
 from web.hosts import HTTPS_PORT_KEY
 from web.routes.stream import MAX_STREAMS
 from web.tls_proxy import TlsProxy
-from web.uploads import MAX_BODY_BYTES, LingeringChannel
 
 if TYPE_CHECKING:
     from web.certificate import Certificate
 
-THREADS = MAX_STREAMS + 16  # so that requests are answered even when every stream is taken
+THREADS = MAX_STREAMS + MAX_SLOW_READERS + 16  # so that requests are answered when those are all taken
 MAX_CONNECTIONS = 400  # a browser opens up to six; under the 512 that select() takes on Windows
 
 
@@ -91,17 +92,18 @@ class Server:
             server_name=self.host,
             threads=THREADS,
             connection_limit=MAX_CONNECTIONS,
-            max_request_body_size=MAX_BODY_BYTES,
+            max_request_header_size=1 << 16,
+            max_request_body_size=sys.maxsize,  # each route has its own limit
             recv_bytes=1 << 16,  # a camera's frame in one or two reads
-            outbuf_high_watermark=1_000_000,
+            outbuf_high_watermark=250_000,
             channel_request_lookahead=1,  # lets a stream see that its screen has gone
-            channel_timeout=30,
+            channel_timeout=STALL_S,
             clear_untrusted_proxy_headers=False,  # the guard needs to see them
             ident="shotrock",
         )
         self._acceptors = [self._channels[each.fileno()] for each in listeners]
         for acceptor in self._acceptors:
-            acceptor.channel_class = LingeringChannel
+            acceptor.channel_class = Channel
         self._thread = threading.Thread(target=self._server.run, name="http", daemon=True)
         self._running = ExitStack()
 

@@ -13,6 +13,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from typing import Self
 
+from web.channel import STALL_S
+
 log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 100
@@ -117,4 +119,5 @@ async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
     with suppress(OSError):
         while data := await reader.read(CHUNK_BYTES):
             writer.write(data)
-            await writer.drain()
+            async with asyncio.timeout(STALL_S):
+                await writer.drain()

@@ -18,7 +18,7 @@ from scorer.boards.store import ProfileStore
 from scorer.images.picture import Picture
 
 LOG_LINES = 300
-# The server prints its PIN and join key as it starts, and those of earlier starts may still be in use.
+# The journal may still hold the PIN and join key, which earlier releases printed there.
 _SECRET_LINE = re.compile(r"^.*(\bPIN\b|key=).*$", re.MULTILINE)
 
 

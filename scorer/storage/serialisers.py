@@ -59,7 +59,7 @@ def game_json(game: Game) -> Json:
         "turn": game.turn,
         "player": game.player,
         "shots": len(game.play.shots),
-        "last_shot": _last_traced_shot(game),
+        "last_shot": last_traced_shot(game),
         "pieces_left": game.pieces_left,
         "calls": _calls(game, game.play),
         "in_opening_draw": game.in_opening_draw,
@@ -69,6 +69,7 @@ def game_json(game: Game) -> Json:
         "spoken": words.end_sentence(game),
         "undo": game.last_step and words.step_phrase(game.last_step),
         "undo_revision": game.last_step_revision,
+        "recap": _recap(game) if game.finished else None,
     }
 
 
@@ -90,7 +91,7 @@ def _calls(game: Game, play: Play) -> list[Json]:
     return [asdict(call) | {"message": words.call_sentence(game, call)} for call in play.calls]
 
 
-def _last_traced_shot(game: Game) -> Json | None:
+def last_traced_shot(game: Game) -> Json | None:
     """Of the end in play or, before its first shot, of the last one."""
     for number, play in list(enumerate(game.plays, start=1))[:-3:-1]:
         if play.shots:
@@ -150,17 +151,21 @@ def _piece(piece: PlacedPiece) -> Json:
     return asdict(piece) | {"distance": round(math.hypot(*piece.at), 4)}
 
 
-def recap_json(game: Game) -> Json:
+def _recap(game: Game) -> Json:
     recap: Json = {"swing": None, "closest": None}
     if swing := statistics.biggest_swing(game):
         played = shots_json(game, swing.end)
         shot = played["shots"][swing.shot - 1]
         message = words.swing_sentence(game, swing, shot["player"])
-        recap["swing"] = (
-            asdict(swing) | shot | {"points": swing.points, "message": message, "board": played["board"]}
-        )
-    if end := statistics.closest_measure(game):
-        recap["closest"] = {"end": end.number} | (_evidence(end.evidence) if end.evidence else {})
+        played["shots"] = played["shots"][max(0, swing.shot - 2) : swing.shot]  # with what lay before it
+        recap["swing"] = shot | played | {"message": message}
+    if (end := statistics.closest_measure(game)) and end.evidence and end.evidence.gap:
+        recap["closest"] = {
+            "end": end.number,
+            "board": asdict(end.evidence.board),
+            "pieces": _pieces(end.evidence.pieces),
+            "message": f"End {end.number}: {end.evidence.gap.message}",
+        }
     return recap
 
 

@@ -2,17 +2,21 @@
 
 import itertools
 import json
+import os
 import random
 import re
 import shlex
 import socket
 import ssl
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import HTTPException, HTTPSConnection
+from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from benchmarks.served import NEW_GAME, Served
@@ -22,6 +26,8 @@ from tests.playing import BLUE, RED
 from web import Access
 
 KILLS = 4
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc or a terminal")
 
 
 def score_of(end):
@@ -70,7 +76,7 @@ def test_eight_clients_sending_the_same_end_record_it_once(tmp_path):
         assert server.ask("GET", path)[1]["totals"] == {RED: 5, BLUE: 0}
 
 
-def test_it_prints_the_pin_and_stops_cleanly_with_a_screen_still_open(tmp_path):
+def test_it_keeps_the_pin_out_of_a_log_and_stops_cleanly_with_a_screen_still_open(tmp_path):
     with Served(tmp_path) as server:
         screen = server.connect()
         screen.request("GET", "/api/v1/events")
@@ -79,8 +85,28 @@ def test_it_prints_the_pin_and_stops_cleanly_with_a_screen_still_open(tmp_path):
         assert server.process.wait(60) == 0
         screen.close()
         said = server.process.stdout.read()
-    assert Access(tmp_path).pin in said
-    assert Access(tmp_path).join_url(f"http://127.0.0.1:{server.port}") in said
+    assert "shotrock card" in said
+    assert not any(secret in said for secret in (Access(tmp_path).pin, Access(tmp_path).key))
+
+
+@linux_only
+def test_a_terminal_gets_the_pin(tmp_path):
+    ours, theirs = os.openpty()
+    flags = ["--host", "127.0.0.1", "--port", "0", "--camera", "none", "--data-dir", str(tmp_path)]
+    with subprocess.Popen([sys.executable, "-m", "shotrock", "serve", *flags], stdout=theirs) as process:
+        os.close(theirs)
+        with os.fdopen(ours) as terminal:
+            said = "".join(itertools.takewhile(lambda line: "Ctrl-C" not in line, terminal))
+        process.kill()
+    assert f"the PIN {Access(tmp_path).pin}" in said
+
+
+@linux_only
+def test_an_upload_waits_in_the_data_folder_and_not_in_a_temporary_one_that_may_be_memory(tmp_path):
+    with Served(tmp_path) as server, closing(server.connect()) as upload:
+        upload.request("POST", "/api/v1/import", bytes(20_000_000), {"Content-Length": "20000001"})
+        files = [path.readlink() for path in Path(f"/proc/{server.process.pid}/fd").iterdir()]
+    assert {path.parent for path in files if path.name.endswith("(deleted)")} >= {tmp_path}
 
 
 def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_a_restart(tmp_path, browser):

@@ -3,6 +3,8 @@
 import threading
 import time
 
+from web.guard import ADMIT_KEY
+
 
 class Network:
     def __init__(self, app):
@@ -17,7 +19,7 @@ class Network:
     def __call__(self, environ, start_response):
         if environ["PATH_INFO"].endswith("/events"):
             return self._streamed(self._app(environ, start_response))
-        if environ["REQUEST_METHOD"] == "GET":
+        if environ["REQUEST_METHOD"] == "GET" or ADMIT_KEY in environ:
             return self._app(environ, start_response)
         time.sleep(self.delay_s())
         answer = b"".join(self._app(environ, start_response))

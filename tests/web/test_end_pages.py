@@ -11,6 +11,7 @@ from scorer.rules.end import EndScore
 from scorer.storage.report import read_report
 from tests.playing import BLUE, RED, on_table, seen_shots, terms
 from tests.web.screens import downloaded, fits_its_width, tap
+from web import Access, create_app
 
 HOSTILE = "../<img src=x onerror=alert(1)>?a=#&amp;"
 PLAYERS = (HOSTILE, "Al"), ("Bo",)
@@ -144,6 +145,24 @@ def test_the_overlay_is_a_strip_on_nothing_and_follows_the_score(url, open_page,
     )
     assert page.evaluate(backgrounds) == ["rgba(0, 0, 0, 0)"] * 2
     assert page.locator("#strip").bounding_box()["height"] < 540 / 8
+
+
+def test_a_television_without_the_pin_shows_the_recap_and_asks_for_nothing(game, serve, open_page, session):
+    page = open_page(f"{serve(create_app(session, access=Access(trust_loopback=False)))}/display")
+    session.apply(game.id, e.EndScored(2, None, 0))
+    expect(page.locator(".highlight h2")).to_have_text(["Shot of the game", "Closest measure"])
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_recap_follows_a_change_of_winner_with_no_request_to_lose(url, open_page, session):
+    game = on_table(session, terms(ends=1), (RED, 2))
+    page = open_page(url)
+    expect(page.locator("#recap")).to_contain_text("Red scores 2")
+    page.route("**/api/v1/games/**", lambda route: route.abort())
+    session.apply(game.id, e.EndCorrected(1, BLUE, 3))
+    expect(page.locator("#recap")).to_contain_text("Blue scores 3")
+    tap(page, "Save as a picture")
+    expect(page.get_by_alt_text("Blue wins, 3 to 0.")).to_be_visible()
 
 
 def test_the_last_shot_is_a_button_on_a_tablet_and_plays_by_itself_on_the_television(url, open_page, session):

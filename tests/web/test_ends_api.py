@@ -19,7 +19,7 @@ from scorer.session import Invalid, Session
 from scorer.session.evidence import MASK_GREY, PATH_TOLERANCE, crop_to_board, report_photo, shot_trace
 from scorer.storage.report import read_report
 from tests.playing import BLUE, RED, new_game, on_table, seen_shots, terms
-from web import Access, create_app
+from web import create_app
 
 API = "/api/v1"
 PLAYERS = ("Ann", "Al"), ("Bo",)
@@ -67,11 +67,7 @@ def test_an_end_entered_by_hand_has_no_pieces_and_no_report_but_takes_a_photo(se
     kept = client.get(end).json
     assert (kept["pieces"], kept["shots"], session.pictures.has(kept["picture"])) == ([], [], True)
     assert "no call to report" in client.get(f"{end}/report.zip").json["error"]
-    assert [client.get(end[:-1] + rest).status_code for rest in ("2", "2/shots", "3/shots")] == [
-        404,
-        200,
-        404,
-    ]
+    assert client.get(end[:-1] + "2").status_code == 404
 
 
 def test_a_measured_ends_picture_cannot_be_replaced(end, client):
@@ -149,12 +145,6 @@ def test_a_report_that_will_not_do_is_refused_with_its_cause(end, client):
         {f"end 1/{name}": file for name, file in (described() | FILES | {"../x": ""}).items()}
     )
     assert read_report(in_a_folder) == read_report(content)
-
-
-def test_pictures_reports_and_the_export_with_them_are_for_joined_screens(end, session):
-    guest = create_app(session, access=Access(trust_loopback=False)).test_client()
-    paths = f"{end}/report.zip", f"{end}/report", f"{end}/report/rest-01.jpg", f"{API}/export.zip", end
-    assert [guest.get(path).status_code for path in paths] == [401, 401, 401, 401, 200]
 
 
 @pytest.mark.parametrize("suffix", ["json", "zip"])

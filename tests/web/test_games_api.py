@@ -103,7 +103,7 @@ def test_words_as_people_type_them_mean_the_same(client):
             400,
             "40",
         ),
-        ("POST", f"{API}/games", new_game(note="x" * 200_000), 413, "0.1 MB"),
+        ("POST", f"{API}/games", new_game(note="x" * 200_000), 413, "100 kB"),
     ],
 )
 def test_a_refusal_is_one_sentence_and_changes_nothing(client, method, path, body, status, words):
@@ -202,7 +202,7 @@ def test_a_new_game_can_insist_on_which_game_it_replaces(client, session):
 def test_an_import_past_the_limit_gets_413_and_one_on_a_full_disk_507(client, monkeypatch):
     monkeypatch.setattr("web.routes.exchange.MAX_JSON_BYTES", 10)
     assert client.post(f"{API}/import", data=b" " * 11).status_code == 413
-    monkeypatch.setattr("shutil.copyfileobj", Mock(side_effect=OSError(errno.ENOSPC, "full")))
+    monkeypatch.setattr("web.routes.exchange.import_export", Mock(side_effect=OSError(errno.ENOSPC, "full")))
     assert client.post(f"{API}/import", data=b"{}").status_code == 507
 
 

@@ -5,6 +5,8 @@ import socket
 
 import pytest
 
+from shotrock.serving import Network
+from shotrock.wiring import table_parts
 from tests.playing import new_game, terms
 from web import Access, create_app
 from web.auth import FILE_NAME, MAX_GUESSES_EACH, MAX_GUESSES_IN_ALL, WINDOW_S, TooManyGuesses
@@ -28,26 +30,32 @@ def wrong(access):
     return f"{(int(access.pin) + 1) % 10**6:06}"
 
 
-def test_anyone_may_watch_and_learns_no_secret(guest, session, access):
-    game = session.start(terms())
-    pages = ["/", "/display", "/history", "/measure"]
-    for path in [*pages, *(f"{API}/{route}" for route in ("state", "games", f"games/{game.id}", "access"))]:
+OPEN = {"/", "/display", "/overlay", "/camera", "/join", "/static/<path:filename>"} | {
+    f"{API}/{route}" for route in ("state", "state/last-shot", "events", "access", "join")
+}
+
+
+def test_anyone_may_watch_the_game_in_play_and_learns_no_secret(guest, session, access):
+    session.start(terms(names=("Earlier", "")))
+    session.start(terms())
+    for path in ("/", "/display", "/overlay", f"{API}/state", f"{API}/access"):
         answer = guest.get(path)
         assert answer.status_code == 200
-        assert access.pin not in answer.text
-        assert access.key not in answer.text
+        assert not any(secret in answer.text for secret in (access.pin, access.key, "Earlier"))
 
 
-def test_every_write_and_every_picture_needs_joining(guest, app):
+def test_everything_else_needs_the_pin(session):
+    parts = table_parts(session, None, Network("127.0.0.1", 0))
+    app = create_app(session, access=Access(trust_loopback=False), plugins=parts.plugins)
     asked = [
-        guest.open(
-            re.sub(r"<(?:any\((\w+))?[^>]+>", lambda part: part[1] or "1", rule.rule), method=method
-        ).status_code
+        app.test_client()
+        .open(re.sub(r"<(?:any\((\w+))?[^>]+>", lambda part: part[1] or "1", rule.rule), method=method)
+        .status_code
         for rule in app.url_map.iter_rules()
-        for method in rule.methods - {"HEAD", "OPTIONS"}
-        if (method != "GET" or re.search(r"\.jpg|\.svg|pictures", rule.rule)) and rule.rule != f"{API}/join"
+        for method in rule.methods
+        if rule.rule not in OPEN
     ]
-    assert len(asked) > 20
+    assert len(asked) > 100
     assert set(asked) == {401}
 
 

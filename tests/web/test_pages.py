@@ -137,7 +137,7 @@ def test_history_exports_and_imports(url, open_page, session, tmp_path):
         expect(page.locator("#outcome")).to_contain_text(words)
     expect(page.locator(".past")).to_have_count(2)
     with page.expect_download() as download:
-        tap(page, "Export with pictures")
+        page.get_by_role("link", name="Export with pictures").click()
     page.locator("#file").set_input_files(downloaded(download))
     expect(page.locator("#outcome")).to_have_text("Imported 0 games; 2 already here.")
 

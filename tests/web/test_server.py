@@ -1,11 +1,12 @@
-"""The server itself: https beside http, its certificate, and uploads that it cannot take."""
+"""The server itself: https beside http, its certificate, uploads that it cannot take, and stalled clients."""
 
+import itertools
 import json
 import socket
 import ssl
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import timedelta
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
@@ -14,8 +15,9 @@ from types import SimpleNamespace
 import ifaddr
 import pytest
 
-from web import certificate, server
+from web import Access, certificate, channel, create_app, server
 from web.certificate import FILE_NAME, Certificate
+from web.guard import ADMIT_KEY
 from web.hosts import network_addresses
 from web.server import Https, Server, listen
 
@@ -24,13 +26,15 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses 127.0.0.2 
 
 def echo(environ, start_response):
     start_response("200 OK", [])
+    environ.get(ADMIT_KEY, int)(10_000_000)
+    if environ["PATH_INFO"] == "/endless":
+        return itertools.repeat(bytes(100_000))
     names = ("REMOTE_ADDR", "SERVER_PORT", "wsgi.url_scheme")
     return [json.dumps([*map(environ.get, names), len(environ["wsgi.input"].read())]).encode()]
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "MAX_BODY_BYTES", 10_000_000)
+def served(tmp_path):
     with (
         listen("127.0.0.1", 0) as secure,
         Server(echo, listen("127.0.0.1", 0), Https(secure, tmp_path)) as both,
@@ -81,9 +85,62 @@ def test_http_goes_on_when_the_certificate_cannot_be_stored(served, tmp_path, ca
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
-def test_an_upload_past_the_limit_gets_its_answer_and_not_a_reset(served, scheme):
-    status, answer = ask(served, scheme, bytes(30_000_000))
-    assert (status, "too large" in answer["error"]) == (413, True)
+def test_an_upload_of_unstated_length_gets_its_answer_at_the_limit_and_not_a_reset(served, scheme):
+    status, answer = ask(served, scheme, [bytes(1_000_000)] * 30)
+    assert (status, answer["error"]) == (413, "This is too large; the limit is 10 MB.")
+
+
+@pytest.mark.parametrize(
+    ("path", "has_pin", "status"),
+    [
+        ("games", False, 401),
+        ("import", False, 401),
+        ("games", True, 413),
+        ("join", False, 413),
+        ("x", True, 404),
+    ],
+)
+def test_a_request_is_refused_by_its_headers_before_any_of_its_body_is_sent(session, path, has_pin, status):
+    access = Access(trust_loopback=False)
+    headers = {"Content-Length": "440000000", "Authorization": f"Bearer {access.pin}" * has_pin}
+    with (
+        Server(create_app(session, access=access), listen("127.0.0.1", 0)) as served,
+        closing(HTTPConnection("127.0.0.1", served.port, timeout=60)) as connection,
+    ):
+        connection.request("POST", f"/api/v1/{path}", headers=headers)
+        answer = connection.getresponse()
+        assert (answer.status, list(json.load(answer))) == (status, ["error"])
+
+
+def stall(served, clients, request=b"GET /endless HTTP/1.1\r\n\r\n"):
+    """A client that sends this, and reads nothing."""
+    client = clients.enter_context(socket.create_connection(("127.0.0.1", served.port), timeout=60))
+    client.sendall(request)
+    return client
+
+
+@pytest.fixture
+def few_places(monkeypatch):
+    monkeypatch.setattr(server, "THREADS", channel.MAX_SLOW_READERS + 1)
+    monkeypatch.setattr(server, "MAX_CONNECTIONS", 30)
+    for module in (server, channel):
+        monkeypatch.setattr(module, "STALL_S", 600)
+
+
+@pytest.mark.parametrize("sent", [b"GET /endless HTTP/1.1\r\n\r\n", b"GET / HT"], ids=["reading", "sending"])
+def test_more_stalled_clients_than_threads_or_connections_hold_nobody_up(few_places, served, sent):
+    with ExitStack() as clients:
+        for _ in range(40):
+            stall(served, clients, sent)
+        assert ask(served, "http")[0] == 200
+
+
+def test_a_client_that_stops_reading_is_dropped(tmp_path, monkeypatch):
+    monkeypatch.setattr(channel, "STALL_S", 0)
+    monkeypatch.setattr(server, "THREADS", 1)
+    with Server(echo, listen("127.0.0.1", 0)) as served, ExitStack() as clients:
+        stall(served, clients).recv(1)
+        assert ask(served, "http")[0] == 200
 
 
 @linux_only

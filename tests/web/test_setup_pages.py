@@ -148,6 +148,7 @@ def test_from_first_start_through_set_up_to_a_recorded_end(box, open_page, serio
 def test_with_no_picture_set_up_says_why_and_a_stranger_is_asked_for_the_pin(box, open_page, tmp_path):
     url, access, _ = box(VideoFile(tmp_path / "unplugged.mp4"))
     page = open_page(f"{url}/setup", size="phone")
+    press(page, "Enter the PIN")
     page.get_by_label("PIN").fill(access.pin)
     press(page, "Join")
     expect(page.locator(".sign")).to_contain_text("There is no file")

@@ -4,7 +4,6 @@ from flask import Blueprint, Response, abort
 from pydantic import BaseModel, StrictBool
 
 from scorer.storage.serialisers import Json
-from web.guard import joined_only
 from web.site import API, CameraView, current_site, read_body
 
 blueprint = Blueprint("camera", __name__, url_prefix=f"{API}/camera")
@@ -22,7 +21,6 @@ def current_camera() -> CameraView:
 
 
 @blueprint.get("/preview.jpg")
-@joined_only
 def preview() -> Response:
     jpeg = current_camera().preview()
     if jpeg is None:

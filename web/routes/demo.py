@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, redirect, request
 from werkzeug import Response
 
-from web.guard import is_joined
+from web.guard import open_to_all
 from web.hosts import host_name, url
 from web.site import Plugin
 
@@ -15,9 +15,7 @@ def demo_plugin(join_url: Callable[[str, int], str]) -> Plugin:
     blueprint = Blueprint("demo", __name__)
 
     @blueprint.get("/demo")
-    def watch() -> Response | tuple[str, int]:
-        if not is_joined():
-            return render_template("join_first.html", title="Demo", action="start the demo"), 401
+    def watch() -> Response:
         return redirect(join_url(host_name(request.host), int(request.environ["SERVER_PORT"])), 303)
 
     return Plugin(blueprint, welcome="demo_offer.html", links=(("Watch the demo", "/demo"),))
@@ -27,6 +25,7 @@ def way_back_plugin(table_port: int) -> Plugin:
     blueprint = Blueprint("demo", __name__)
 
     @blueprint.get("/demo/leave")
+    @open_to_all
     def leave() -> Response:
         return redirect(url(host_name(request.host), table_port), 303)
 

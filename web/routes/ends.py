@@ -5,8 +5,8 @@ from flask import Blueprint, Response, abort, request
 from scorer.images.decode import MAX_BYTES, PictureError, read_picture
 from scorer.rules.allowed import NotFound, check_recorded
 from scorer.storage.report import Report, describe, read_report, write_report
-from scorer.storage.serialisers import Json, end_json, game_json, shots_json
-from web.guard import joined_only
+from scorer.storage.serialisers import Json, end_json, game_json
+from web.guard import takes
 from web.site import API, current_session, download
 
 blueprint = Blueprint("ends", __name__, url_prefix=API)
@@ -24,17 +24,9 @@ def show(game_id: str, end: int) -> Json:
     return end_json(record.game, record.entries, end) | {"has_report": has_report}
 
 
-@blueprint.get(f"{END}/shots")
-def shots(game_id: str, end: int) -> Json:
-    game = current_session().game(game_id)
-    if end != game.next_end:
-        check_recorded(game, end)
-    return shots_json(game, end)
-
-
 @blueprint.put(f"{END}/picture")
+@takes(MAX_BYTES)
 def attach_photo(game_id: str, end: int) -> Json:
-    request.max_content_length = MAX_BYTES
     session, stream = current_session(), request.stream
     try:
         game = session.worker.run(lambda: session.attach_photo(game_id, end, read_picture(stream.read())))
@@ -44,20 +36,17 @@ def attach_photo(game_id: str, end: int) -> Json:
 
 
 @blueprint.get("/pictures/<name>")
-@joined_only
 def kept_picture(name: str) -> Response:
     return _jpeg(current_session().pictures.read(name))
 
 
 @blueprint.get(f"{END}/report.zip")
-@joined_only
 def report(game_id: str, end: int) -> Response:
     content = write_report(_report(game_id, end))
     return download(content, "application/zip", f"shotrock-report-{game_id}-end-{end}.zip")
 
 
 @blueprint.get(f"{END}/report")
-@joined_only
 def report_preview(game_id: str, end: int) -> Json:
     found = _report(game_id, end)
     return describe(found) | {
@@ -66,7 +55,6 @@ def report_preview(game_id: str, end: int) -> Json:
 
 
 @blueprint.get(f"{END}/report/<name>.jpg")
-@joined_only
 def report_frame(game_id: str, end: int, name: str) -> Response:
     return _jpeg(_report(game_id, end).files.get(f"{name}.jpg"), is_lasting=False)
 

@@ -1,9 +1,6 @@
 """The routes that export and import games."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO
 
 from flask import Blueprint, Response, abort, request
@@ -13,7 +10,7 @@ from scorer.storage.archives import is_zip
 from scorer.storage.export import export_csv, export_json, export_zip
 from scorer.storage.importing import MAX_JSON_BYTES, MAX_ZIP_BYTES
 from scorer.storage.serialisers import Json
-from web.guard import joined_only
+from web.guard import takes
 from web.site import API, current_session, download
 
 blueprint = Blueprint("exchange", __name__, url_prefix=API)
@@ -31,37 +28,31 @@ def export_as_csv() -> Response:
 
 
 @blueprint.get("/export.zip")
-@joined_only
 def export_with_pictures() -> Response:
     content = export_zip(_games_json(), current_session().attachments)
     return download(filter(None, content), "application/zip", _file_name("zip"))
 
 
 @blueprint.post("/import")
+@takes(MAX_ZIP_BYTES)
 def import_games() -> Json:
-    request.max_content_length = MAX_ZIP_BYTES
-    with _upload() as file:
-        size_bytes = file.seek(0, 2)
-        file.seek(0)
-        if size_bytes > MAX_JSON_BYTES and not is_zip(file):
-            limit = f"{MAX_JSON_BYTES // 10**6} MB"
-            abort(413, f"A JSON export may have up to {limit}; import the export with pictures instead.")
-        done = import_export(current_session(), file)
+    file = _upload()
+    if (request.content_length or 0) > MAX_JSON_BYTES and not is_zip(file):
+        limit = f"{MAX_JSON_BYTES // 10**6} MB"
+        abort(413, f"A JSON export may have up to {limit}; import the export with pictures instead.")
+    done = import_export(current_session(), file)
     answer = {"imported": done.imported, "already_here": done.already_here}
     return answer | ({"copies": done.copies} if done.copies else {})
 
 
-@contextmanager
-def _upload() -> Iterator[IO[bytes]]:
-    """As a file, since it is read twice and may be larger than a Pi's memory."""
-    if request.mimetype == "multipart/form-data":
-        if "file" not in request.files:
-            abort(400, 'Send the export as the body, or as the form field "file".')
-        yield request.files["file"].stream
-        return
-    with tempfile.TemporaryFile(dir=current_session().folder) as file:  # /tmp may be memory
-        shutil.copyfileobj(request.stream, file)
-        yield file
+def _upload() -> IO[bytes]:
+    """The file in which the server has stored it, since it is read twice."""
+    if request.mimetype != "multipart/form-data":
+        stored: IO[bytes] = request.environ["wsgi.input"]
+        return stored
+    if "file" not in request.files:
+        abort(400, 'Send the export as the body, or as the form field "file".')
+    return request.files["file"].stream
 
 
 def _games_json() -> Iterator[bytes]:

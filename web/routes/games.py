@@ -5,7 +5,7 @@ from flask import Blueprint, abort, request
 from scorer.rules import events as e
 from scorer.session import NotFound
 from scorer.session.evidence import Reading
-from scorer.storage.serialisers import Json, game_json, recap_json
+from scorer.storage.serialisers import Json, game_json
 from web import schemas
 from web.site import API, current_session, current_site, read_body
 
@@ -37,11 +37,6 @@ def history() -> Json:
 @blueprint.get("/games/<game_id>")
 def show(game_id: str) -> Json:
     return game_json(current_session().game(game_id))
-
-
-@blueprint.get("/games/<game_id>/recap")
-def recap(game_id: str) -> Json:
-    return recap_json(current_session().game(game_id))
 
 
 @blueprint.delete("/games/<game_id>")

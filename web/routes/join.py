@@ -6,7 +6,7 @@ import segno
 from flask import Blueprint, Response, abort, jsonify, make_response, redirect, request
 from pydantic import BaseModel, Field
 
-from web.guard import admit, is_joined, joined_only
+from web.guard import admit, is_joined, open_to_all
 from web.hosts import host_name, is_loopback, reachable_url, url
 from web.site import API, current_site, read_body
 
@@ -18,6 +18,7 @@ class _Pin(BaseModel):
 
 
 @blueprint.get("/join")
+@open_to_all
 def join_with_key() -> Response:
     """Where the join code leads. The redirect takes the key out of the address bar."""
     page = "/camera" if request.args.get("to") == "camera" else "/"
@@ -27,6 +28,7 @@ def join_with_key() -> Response:
 
 
 @blueprint.post(f"{API}/join")
+@open_to_all
 def join_with_pin() -> Response:
     if not current_site().access.is_pin(read_body(_Pin).pin, request.remote_addr or ""):
         abort(403, "That is not this table's PIN.")
@@ -34,6 +36,7 @@ def join_with_pin() -> Response:
 
 
 @blueprint.get(f"{API}/access")
+@open_to_all
 def access() -> Response:
     return _access_json() if is_joined() else jsonify(joined=False)
 
@@ -45,7 +48,6 @@ def renew() -> Response:
 
 
 @blueprint.get(f"{API}/access/code.svg")
-@joined_only
 def join_code() -> Response:
     return Response(_qr_svg(current_site().access.join_url(shared_address())), mimetype="image/svg+xml")
 

@@ -23,7 +23,7 @@ from scorer.session.photo_corrections import Correction
 from scorer.session.snapshot import Taught
 from scorer.storage.serialisers import Json
 from web import measure_pictures
-from web.guard import joined_only
+from web.guard import takes
 from web.measure_view import measurement_json, shown_margin
 from web.routes.camera import current_camera
 from web.site import API, current_session, current_site, read_body
@@ -59,8 +59,9 @@ def _start_teaching(state: BlueprintSetupState) -> None:
 
 
 @blueprint.post("/measure")
+@takes(MAX_BYTES + FORM_BYTES)
 def measure() -> tuple[Json, int]:
-    _read_form()
+    _check_form()
     measurements, name = current_site().measurements, None if _is_still() else request.files["photo"].filename
     try:
         config = _config(request.form, is_still=_is_still())
@@ -80,8 +81,9 @@ def measure() -> tuple[Json, int]:
 
 
 @blueprint.post("/measurements")
+@takes(MAX_BYTES + FORM_BYTES)
 def start() -> Json:
-    _read_form()
+    _check_form()
     measurements = current_site().measurements
     config = _page_config(request.form, is_still=_is_still())
     take, purpose = _source(config), Purpose.of(current_session().snapshot.game, config)
@@ -103,7 +105,6 @@ def check_settings() -> Json:
 
 
 @blueprint.get("/measurements/<measurement_id>")
-@joined_only
 def show(measurement_id: str) -> Json:
     measurements = current_site().measurements
     measurement = measurements.get(measurement_id)
@@ -145,13 +146,11 @@ def forget_spot(measurement_id: str, index: int) -> Json:
 
 
 @blueprint.get("/measurements/photos/<photo_id>.jpg")
-@joined_only
 def photo(photo_id: str) -> Response:
     return _jpeg(measure_pictures.photo(current_site().measurements.photo(photo_id)))
 
 
 @blueprint.get("/measurements/<measurement_id>/magnified/<int:piece>.jpg")
-@joined_only
 def magnified(measurement_id: str, piece: int) -> Response:
     measurement = current_site().measurements.get(measurement_id)
     position, margin = measurement.decision.position, shown_margin(measurement)
@@ -162,7 +161,6 @@ def magnified(measurement_id: str, piece: int) -> Response:
 
 
 @blueprint.get("/taught/<any(coin, table, ice):game>")
-@joined_only
 def taught(game: GameName) -> Json:
     known = current_session().snapshot.taught.get(game, Taught())
     return {
@@ -195,9 +193,7 @@ def _answer(work: Callable[[], Measurement]) -> Json:
     return measurement_json(measurement, current_site().measurements.last_taps(measurement))
 
 
-def _read_form() -> None:
-    """An upload waits on the disk until the worker is free."""
-    request.max_content_length = MAX_BYTES + FORM_BYTES
+def _check_form() -> None:
     if not _is_still() and "photo" not in request.files:
         abort(400, 'Send the picture as the file "photo" of a multipart form.')
 

@@ -3,17 +3,20 @@
 from flask import Blueprint, render_template
 
 from scorer.rules.allowed import check_recorded
+from web.guard import open_to_all
 from web.site import current_session
 
 blueprint = Blueprint("pages", __name__)
 
 
 @blueprint.get("/")
+@open_to_all
 def scoreboard() -> str:
     return render_template("scoreboard.html", display=False)
 
 
 @blueprint.get("/display")
+@open_to_all
 def display() -> str:
     return render_template("scoreboard.html", display=True)
 
@@ -46,5 +49,6 @@ def players() -> str:
 
 
 @blueprint.get("/overlay")
+@open_to_all
 def overlay() -> str:
     return render_template("overlay.html")

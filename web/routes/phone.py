@@ -10,7 +10,7 @@ from flask import Blueprint, abort, render_template, request
 from scorer.boards.advice import advise
 from scorer.images.picture import Picture
 from scorer.pieces.locate import locate_board
-from web.guard import is_joined, joined_only
+from web.guard import open_to_all, takes
 from web.hosts import HTTPS_PORT_KEY, host_name, is_loopback, url
 from web.routes.join import qr_code, shared_address
 from web.site import API, Plugin, current_session, current_site
@@ -41,13 +41,10 @@ def phone_plugin(phone: Phone) -> Plugin:
     blueprint = Blueprint("phone", __name__)
 
     @blueprint.get("/camera/code")
-    def code() -> tuple[str, int]:
-        title = "Use a phone as the camera"
-        if not is_joined():
-            return render_template("join_first.html", title=title, action="show the code"), 401
+    def code() -> str:
         address, access = shared_address(), current_site().access
         link = f"{access.join_url(address)}&to=camera"
-        page = render_template(
+        return render_template(
             "phone_code.html",
             address=address,
             is_private=is_loopback(host_name(address)),
@@ -56,22 +53,22 @@ def phone_plugin(phone: Phone) -> Plugin:
             pin=access.pin,
             camera=phone.name,
         )
-        return page, 200
 
     @blueprint.get("/camera")
+    @open_to_all
     def page() -> str:
         port = request.environ.get(HTTPS_PORT_KEY)
         secure = port and f"{url(host_name(request.host), port, 'https')}/camera"
         return render_template("phone.html", secure=secure, host=host_name(request.host))
 
     @blueprint.post(FRAMES)
+    @takes(MAX_FRAME_BYTES)
     def frame() -> dict[str, object]:
         at_s = request.args.get("at", math.nan, float)
         if not math.isfinite(at_s):
             abort(400, '"at" must be the time at which the frame was taken, in seconds.')
         if request.mimetype != "image/jpeg":
             abort(415, "Send one JPEG, with the header Content-Type: image/jpeg.")
-        request.max_content_length = MAX_FRAME_BYTES
         takes_stills, start_s = request.args.get("stills") == "true", time.monotonic()
         wanted = phone.receive_frame(_sender(), at_s, request.get_data(), takes_stills=takes_stills)
         return {"still_wanted": wanted, "waited_s": round(time.monotonic() - start_s, 3)}
@@ -82,13 +79,12 @@ def phone_plugin(phone: Phone) -> Plugin:
         return {}
 
     @blueprint.post(f"{API}/camera/still")
+    @takes(MAX_STILL_BYTES)
     def still() -> dict[str, bool]:
-        request.max_content_length = MAX_STILL_BYTES
         phone.receive_still(_sender(), request.get_data())
         return {}
 
     @blueprint.get(f"{API}/camera/advice")
-    @joined_only
     def advice() -> dict[str, object]:
         picture = phone.last_picture() or abort(409, "The camera has no picture just now.")
         snapshot = current_session().snapshot
@@ -105,6 +101,7 @@ def no_phone_plugin(status: int, reason: str) -> Plugin:
 
     @blueprint.get("/camera")
     @blueprint.post(FRAMES)
+    @takes(MAX_FRAME_BYTES)
     def refuse() -> NoReturn:
         abort(status, reason)
 

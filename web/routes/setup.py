@@ -27,7 +27,6 @@ from scorer.config_parsing import ConfigError, parse_table_config
 from scorer.images.picture import Picture
 from scorer.session import Invalid
 from scorer.storage.codec import RecordError
-from web.guard import joined_only
 from web.schemas import Name
 from web.site import API, Plugin, current_session, read_body
 
@@ -85,14 +84,14 @@ def setup_plugin(boards: Boards, mount: Mount) -> Plugin:
     blueprint = Blueprint("setup", __name__)
     routes = _Routes(boards, mount)
     blueprint.add_url_rule("/setup", "page", lambda: render_template("setup.html"))
-    blueprint.get(f"{API}/setup/boards")(joined_only(routes.saved))
-    blueprint.get(f"{API}/setup/boards/picture.jpg")(joined_only(routes.saved_picture))
+    blueprint.get(f"{API}/setup/boards")(routes.saved)
+    blueprint.get(f"{API}/setup/boards/picture.jpg")(routes.saved_picture)
     blueprint.post(f"{API}/setup/boards/remove")(routes.remove)
-    blueprint.get(f"{API}/setup/picture.jpg")(joined_only(routes.live_picture))
+    blueprint.get(f"{API}/setup/picture.jpg")(routes.live_picture)
     blueprint.post(f"{API}/setup/aim")(routes.aim)
     blueprint.post(f"{API}/setup/focus")(routes.focus)
     blueprint.post(f"{API}/setup/drafts")(routes.hold)
-    blueprint.get(f"{API}/setup/drafts/<draft_id>/picture.jpg")(joined_only(routes.held_picture))
+    blueprint.get(f"{API}/setup/drafts/<draft_id>/picture.jpg")(routes.held_picture)
     for action in (routes.correct, routes.undo, routes.pieces, routes.save):
         blueprint.post(f"{API}/setup/drafts/<draft_id>/{action.__name__}")(action)
     return Plugin(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from flask import Blueprint, render_template, request
 from segno.helpers import make_wifi_data
 
-from web.guard import is_joined
 from web.routes.join import qr_code
 from web.site import current_site
 
@@ -25,14 +24,10 @@ def card_routes(join_networks: Callable[[int], Sequence[JoinNetwork]]) -> Bluepr
     blueprint = Blueprint("card", __name__)
 
     @blueprint.get("/setup/card")
-    def card() -> tuple[str, int]:
-        if not is_joined():
-            return render_template("join_first.html", title="Join card", action="show its card"), 401
+    def card() -> str:
         networks = join_networks(int(request.environ["SERVER_PORT"]))
         access = current_site().access
-        return render_template(
-            "setup_card.html", networks=networks, access=access, code=qr_code, wifi=_wifi
-        ), 200
+        return render_template("setup_card.html", networks=networks, access=access, code=qr_code, wifi=_wifi)
 
     return blueprint
 

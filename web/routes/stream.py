@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, abort, request
 
 from scorer.session import Session, Snapshot
-from scorer.storage.serialisers import game_json
+from scorer.storage.serialisers import Json, game_json, last_traced_shot, shots_json
+from web.guard import open_to_all
 from web.site import API
 
 MAX_STREAMS = 48  # each holds one of the server's threads
@@ -60,10 +61,20 @@ def state_routes(session: Session) -> Blueprint:
             places.release()
 
     @blueprint.get("/state")
+    @open_to_all
     def state() -> Response:
         return Response(encoded(session.snapshot), mimetype="application/json")
 
+    @blueprint.get("/state/last-shot")
+    @open_to_all
+    def last_shot() -> Json:
+        game = session.snapshot.game
+        if not (game and (last := last_traced_shot(game))):
+            abort(404, "The camera has seen no shot to replay.")
+        return shots_json(game, last["end"])
+
     @blueprint.get("/events")
+    @open_to_all
     def events() -> Response:
         is_gone = request.environ.get("waitress.client_disconnected", lambda: False)
         return Response(follow(is_gone), mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

@@ -148,5 +148,4 @@ $("file").onchange = ({ target }) => {
   target.value = "";
   if (file) attach(file);
 };
-addEventListener("joined", () => drawn && draw(JSON.parse(drawn)[0])); // pictures load only now
 attempt(followGame)(id, attempt(load));

@@ -1,10 +1,8 @@
 // An end's picture with what was measured drawn on it, the deciding gap, and the distances.
 
-import { request } from "../shared/api.js";
 import { capital, card, disc, figures, pictureAddress } from "../shared/controls.js";
 import { h, put, svg } from "../shared/dom.js";
 import { keptPicture } from "../shared/game-actions.js";
-import { askForPin } from "../shared/join.js";
 
 const BORDER = 0.08; // of the view, around what must be in it
 
@@ -50,12 +48,6 @@ function annotated(address, evidence, label) {
   );
 }
 
-async function whyNoPicture() {
-  const { joined } = await request("GET", "/access").catch(() => ({ joined: true }));
-  if (joined) return h("p", { class: "muted" }, "The picture is no longer kept.");
-  return h("button", { onclick: askForPin }, "Join this table to see the picture");
-}
-
 export function pictureCard({ picture, evidence }, number) {
   if (!picture) return null;
   const [address, label] = [pictureAddress(picture), `The board after end ${number}`];
@@ -68,7 +60,7 @@ export function pictureCard({ picture, evidence }, number) {
       evidence && h("p", {}, evidence.message),
       h("a", { class: "button", href: address }, "The whole picture, unmarked"),
     );
-  photo.onerror = async () => put(box, await whyNoPicture());
+  photo.onerror = () => put(box, h("p", { class: "muted" }, "The picture is no longer kept."));
   return card("The picture", box);
 }
 

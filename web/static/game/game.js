@@ -1,6 +1,6 @@
 // One stored game: its line score, its recap, and resuming or voiding it.
 
-import { recap } from "../recap/recap.js";
+import { drawRecap } from "../recap/recap.js";
 import { change, currentState, followGame } from "../shared/api.js";
 import { GAME_NAMES, dateWords, disc, keepingFocus, named, playerLink, plural } from "../shared/controls.js";
 import { $, attempt, h, icon, put } from "../shared/dom.js";
@@ -8,7 +8,6 @@ import { correctEnd, switchGame, voidGame } from "../shared/game-actions.js";
 import { lineScore } from "../shared/line-score.js";
 
 const id = location.pathname.split("/")[2];
-let shown;
 
 async function resume(game) {
   const isShown = currentState()?.game?.id === game.id;
@@ -69,15 +68,7 @@ function draw(game) {
   );
   $("hint").hidden = !game.ends.length;
   put($("game-actions"), buttons(game));
+  drawRecap($("recap"), game);
 }
 
-const show = attempt(async (game) => {
-  shown = game;
-  keepingFocus(() => draw(game));
-  const content = game.finished && (await recap(game));
-  if (game !== shown) return;
-  put($("recap"), content);
-  $("recap").hidden = !content;
-});
-
-attempt(followGame)(id, show);
+attempt(followGame)(id, (game) => keepingFocus(() => draw(game)));

@@ -2,8 +2,7 @@
 
 import { ApiError, onState, request } from "../shared/api.js";
 import { plural } from "../shared/controls.js";
-import { $, attempt, h } from "../shared/dom.js";
-import { askForPin } from "../shared/join.js";
+import { $, attempt } from "../shared/dom.js";
 import { listGames } from "./games.js";
 
 const IMPORT_MS = 3600000; // years of games, on a Pi
@@ -43,10 +42,5 @@ $("file").onchange = ({ target }) => {
   target.value = "";
   if (file) importFile(file);
 };
-// A link cannot ask for the PIN.
-$("export-zip").onclick = attempt(async () => {
-  const { joined } = await request("GET", "/access");
-  if (joined || (await askForPin())) h("a", { href: "/api/v1/export.zip", download: true }).click();
-});
 onState((state) => state.import && ($("progress").value = state.import.percent));
 addEventListener("pageshow", load); // also on coming back from a game that was changed

@@ -1,9 +1,8 @@
 // Measure: a photo in, a decision out, and the players' corrections in between.
 
-import { change, currentState, onState, request } from "../shared/api.js";
+import { change, currentState, onState } from "../shared/api.js";
 import { GAME_NAMES, keepingFocus, pieceWord } from "../shared/controls.js";
 import { $, attempt, h, icon, put, toast } from "../shared/dom.js";
-import { askForPin } from "../shared/join.js";
 import { addDialog, patchDialog, pieceDialog, spotDialog, teamsDialog } from "./dialogs.js";
 import { CAMERA, currentPhoto, measure, onPhoto, putAway, resume, send, settledView } from "./measurement.js";
 import { askedBy, markingHouse, moving, teaching } from "./modes.js";
@@ -284,9 +283,4 @@ $("still").onclick = () => measureFrom(CAMERA);
 $("settings").onclick = actions.settings;
 
 if (new URLSearchParams(location.search).has(CAMERA)) measureFrom(CAMERA);
-// Asking now saves sending a large photo twice.
-else if (!resume())
-  request("GET", "/access").then(
-    ({ joined }) => joined || askForPin(),
-    () => {},
-  );
+else resume();

@@ -74,11 +74,10 @@ export function measure(source, settings) {
   });
 }
 
-/** Takes up the photo that this page had before a reload, and says whether there was one. */
+/** Takes up the photo that this page had before a reload. */
 export function resume() {
   const { id, waiting } = history.state ?? {};
   if (id) begin(newPhoto({ waiting }), () => request("GET", `/measurements/${id}`));
-  return Boolean(id);
 }
 
 export function putAway() {

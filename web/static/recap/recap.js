@@ -1,22 +1,18 @@
 // The recap of a finished game: its best shot, its closest measure, and a picture of it all to send round.
 
-import { request } from "../shared/api.js";
 import { endAddress, scoreWords } from "../shared/controls.js";
-import { dialog, h, icon } from "../shared/dom.js";
+import { dialog, h, icon, put } from "../shared/dom.js";
 import { Replay, positionDrawing } from "../shared/replay.js";
 import { recapPicture } from "./picture.js";
 
-/** Each is { title, end, message }, with { board, pieces, shot } where a camera or a photo gave them. */
-function highlightsOf(game, { swing, closest }) {
+/** Each is { title, end, message }, with { board, pieces, shots } where a camera or a photo gave them. */
+function highlightsOf(game) {
+  const { swing, closest } = game.recap;
   const best = game.ends.reduce((most, end) => (end.points >= (most?.points ?? 1) ? end : most), null);
   const bestNumber = game.ends.indexOf(best) + 1;
   const highlights = [
     swing && { ...swing, title: "Shot of the game" },
-    closest && {
-      ...closest,
-      title: "Closest measure",
-      message: `End ${closest.end}: ${closest.gap.message}`,
-    },
+    closest && { ...closest, title: "Closest measure" },
     best && {
       title: "Biggest end",
       end: bestNumber,
@@ -26,20 +22,12 @@ function highlightsOf(game, { swing, closest }) {
   return highlights.filter(Boolean).slice(0, 2);
 }
 
-async function drawingOf(game, highlight) {
-  if (!highlight.pieces) return null;
-  if (!highlight.shot)
-    return positionDrawing(
-      game,
-      highlight.board,
-      highlight.pieces.filter((piece) => piece.in_play),
-    );
-  const played = await request("GET", `/games/${game.id}/ends/${highlight.end}/shots`);
-  const replay = new Replay(game, played, { hasControls: false });
+function drawingOf(game, highlight) {
+  const { board, pieces, shots } = highlight;
+  if (!shots) return pieces && positionDrawing(game, board, pieces);
+  const replay = new Replay(game, highlight, { hasControls: false });
   replay.caption.hidden = true;
-  replay.show(highlight.shot);
-  if (!matchMedia("(prefers-reduced-motion: reduce)").matches)
-    replay.play(highlight.shot - 1, highlight.shot);
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) replay.play(shots.length - 1);
   return replay.element;
 }
 
@@ -54,21 +42,23 @@ function offerPicture(game, highlights) {
   ]);
 }
 
-/** Resolves to the recap's content. */
-export async function recap(game) {
-  const highlights = highlightsOf(game, await request("GET", `/games/${game.id}/recap`));
-  const drawings = await Promise.all(highlights.map((highlight) => drawingOf(game, highlight)));
-  const figure = ({ title, end, message }, index) =>
+/** Fills `host` from the game alone, so that it can never show an earlier result. */
+export function drawRecap(host, game) {
+  host.hidden = !game?.recap;
+  if (host.hidden) return put(host);
+  const highlights = highlightsOf(game);
+  const figure = (highlight) =>
     h(
       "a",
-      { class: "highlight", href: endAddress(game, end) },
-      h("h2", {}, title),
-      drawings[index],
-      h("p", {}, message),
+      { class: "highlight", href: endAddress(game, highlight.end) },
+      h("h2", {}, highlight.title),
+      drawingOf(game, highlight),
+      h("p", {}, highlight.message),
     );
   const onclick = () => offerPicture(game, highlights);
-  return [
+  put(
+    host,
     h("div", { class: "highlights" }, highlights.map(figure)),
     h("button", { class: "control", onclick }, icon("download"), "Save as a picture"),
-  ];
+  );
 }

@@ -1,6 +1,6 @@
 // The scoreboard, and the television view of it.
 
-import { recap } from "../recap/recap.js";
+import { drawRecap } from "../recap/recap.js";
 import { change, currentState, onPending, onState } from "../shared/api.js";
 import {
   GAME_NAMES,
@@ -104,19 +104,12 @@ function drawThrown({ game, live }) {
   $("thrown").disabled = !game?.turn;
 }
 
-const drawRecap = attempt(async (game) => {
-  const content = game?.finished && (await recap(game));
-  if (game !== shown) return;
-  put($("recap"), content);
-  $("recap").hidden = !content;
-});
-
 function draw(game, before) {
   $("welcome").hidden = Boolean(game);
   for (const id of ["teams", "line", "actions"]) $(id).hidden = !game;
   put($("heading"), heading(game));
   put($("game-notices"), game && notices(game));
-  drawRecap(game);
+  drawRecap($("recap"), game);
   if (!game) return;
   $("teams").dataset.for = $("blank").dataset.for = [game.id, game.next_end];
   $("undo").dataset.for = game.undo_revision;

@@ -35,7 +35,7 @@ export function askForPin() {
       h(
         "p",
         {},
-        "Anyone may watch. To keep score or measure, enter the PIN or scan the join code. Both are under Menu, Invite on a screen that has joined, and where shotrock was started.",
+        "Anyone may watch the game in play. For anything else, enter the PIN or scan the join code. Both are under Menu, Invite on a screen that has joined, and where shotrock was started.",
       ),
       field("PIN", pin),
       fault,

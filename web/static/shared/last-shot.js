@@ -5,7 +5,7 @@ import { attempt, dialog, h, icon, put } from "./dom.js";
 import { Replay } from "./replay.js";
 
 async function replayOfLastShot(game, options) {
-  const played = await request("GET", `/games/${game.id}/ends/${game.last_shot.end}/shots`);
+  const played = await request("GET", "/state/last-shot");
   const replay = new Replay(game, played, options);
   replay.play(Math.max(0, played.shots.length - 1));
   return replay.element;
