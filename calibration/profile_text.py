@@ -14,6 +14,9 @@ from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import AoT, Table
 
 MAX_BYTES = 200_000  # a profile with a round board's many edges is under a tenth of this
+# tomlkit's cost grows with the square of a key's parts, and of the keys under one table.
+MAX_MARKS = 8000  # line ends, dots, commas, equals signs and brackets
+DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+){16}""")
 MARK = "shotrock-looks-here"
 UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")  # pydantic's, for models and dataclasses
 
@@ -50,7 +53,12 @@ class ProfileText:
             raise ProfileError(path, line, "this is not UTF-8 text; save the profile as UTF-8") from None
         if not text.strip("\0\r\n\t "):
             raise ProfileError(path, None, "the profile is empty")
-        return cls(path, re.sub(r"\r\n?", "\n", text))
+        text = re.sub(r"\r\n?", "\n", text)
+        if sum(map(text.count, "\n.,=[")) > MAX_MARKS:
+            raise ProfileError(path, None, "this holds too many settings or numbers for a profile")
+        if deep := DEEP_KEY.search(text):
+            raise ProfileError(path, text.count("\n", 0, deep.start()) + 1, "no setting has so many dots")
+        return cls(path, text)
 
     def values(self) -> dict[str, Any]:
         """The content as plain values, with every key in lower case and with underscores."""

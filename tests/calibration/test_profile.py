@@ -113,6 +113,9 @@ def test_a_mistake_is_named_with_its_line(text, line, words, line_end, path):
         ('game = "coin"\nname = "Café"'.encode("cp1252"), "line 2: this is not UTF-8"),
         (b"#" * 300_000, "too large"),
         (b"a = " + b"[" * 5000, "not TOML"),
+        (b"a." * 30_000 + b"a = 1", "too many settings"),
+        (b"pieces = 4\n[" + b"'a' . " * 3000 + b"a]", "line 2: no setting has so many dots"),
+        (b"".join(b"a.b%d = 1\n" % number for number in range(9000)), "too many settings"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
