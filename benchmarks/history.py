@@ -20,7 +20,7 @@ from pathlib import Path
 
 from benchmarks.served import Served
 from scorer.rules.diagram import PlacedPiece, ShotTrace
-from scorer.rules.events import EndScored, Event, ShotPlayed, Started
+from scorer.rules.events import EndScored, ShotPlayed, Started
 from scorer.rules.terms import GameConfig, Team
 from scorer.session import Session
 from scorer.storage.codec import Entry
@@ -47,7 +47,7 @@ REQUESTS: dict[str, list[tuple[str, str, object]]] = {
 Timings = defaultdict[str, list[float]]
 
 
-def camera_play() -> Iterator[Event]:
+def camera_play() -> Iterator[ShotPlayed | EndScored]:
     """Random figures, which compress no better than measured ones."""
     dice = random.Random(0)
 

@@ -42,12 +42,15 @@ class Served:
     def connect(self) -> HTTPConnection:
         return HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
 
-    def ask(self, method: str, path: str, body: object = None) -> tuple[int, Any]:
-        """The status and the JSON."""
+    def ask(
+        self, method: str, path: str, body: object = None, mimetype: str | None = None
+    ) -> tuple[int, Any]:
+        """The status and the JSON. A body of bytes is sent as it is."""
         connection = self.connect()
         try:
-            content = None if body is None else json.dumps(body).encode()
-            connection.request(method, f"/api/v1{path}", content, {"Content-Type": "application/json"})
+            content = body if isinstance(body, bytes | None) else json.dumps(body).encode()
+            headers = {"Content-Type": mimetype or "application/json"}
+            connection.request(method, f"/api/v1{path}", content, headers)
             answer = connection.getresponse()
             return answer.status, json.load(answer)
         finally:

@@ -5,6 +5,7 @@ import math
 import os
 import stat
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
-from pillow_heif import register_heif_opener
+from pillow_heif import open_heif, register_heif_opener
 
 from calibration.arrays import Image
 from calibration.lens.scaling import UPRIGHT_STEPS
@@ -22,16 +23,17 @@ from scorer.images.picture import Picture
 
 register_heif_opener()
 
-FORMATS = ("JPEG", "PNG", "BMP", "HEIF", "AVIF", "WEBP")  # Pillow loads every plug-in to reach the last two
+FORMATS = ("PNG", "BMP", "HEIF", "AVIF", "WEBP")  # Pillow loads every plug-in to reach the last two
 MAX_BYTES = 100_000_000
-MAX_PIXELS = 110_000_000
-# These decoders hold the picture several times over. At each limit they take about 500 MB of a 1 GB Pi.
-MAX_PIXELS_BY_FORMAT = {"HEIF": 52_000_000, "AVIF": 52_000_000, "WEBP": 26_000_000}
+# For a file and its decoder: what a 1 GB Pi can spare beside live play. benchmarks/limits.py checks it.
+BUDGET_BYTES = 240_000_000
 # Past this, a phone's pixels are finer than its lens, and cost only memory. A Pi's stills stay whole.
 WORKING_PIXELS = 17_000_000
 WORKING_SIDE_PX = 32_000  # OpenCV 4 warps no picture with a side past 16 bits
 STRIP_PIXELS = 40_000
-JPEG_END = b"\xff\xd9"
+JPEG_START, JPEG_SCAN, JPEG_END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
+
+Rows = Callable[[int, int], Pillow.Image]  # from one row up to another
 
 
 class PictureError(Exception):
@@ -58,12 +60,7 @@ def read_picture(source: str | os.PathLike[str] | bytes, *, working_pixels: int 
             "not_a_picture",
             "The file is not a picture, or is damaged; use a JPEG, PNG, WebP, HEIC or AVIF photo.",
         ) from None
-    except Pillow.DecompressionBombError:
-        raise PictureError(
-            "too_large",
-            f"The picture is over the limit of {MAX_PIXELS // 10**6} megapixels; save it at a smaller size.",
-        ) from None
-    except MemoryError:
+    except (Pillow.DecompressionBombError, MemoryError):
         raise PictureError(
             "too_large", "There is not enough memory for this picture; save it at a smaller size."
         ) from None
@@ -97,50 +94,88 @@ def _check_length(length: int) -> None:
         )
 
 
-def _check_size(image: Pillow.Image) -> None:
-    pixels, limit = image.width * image.height, MAX_PIXELS_BY_FORMAT.get(image.format or "", MAX_PIXELS)
-    if pixels > limit:
-        advice = " for its format; save it as a JPEG, or" if limit < MAX_PIXELS else "; save it"
-        raise PictureError(
-            "too_large",
-            f"The picture has {math.ceil(pixels / 1e6)} megapixels, over the limit of {limit // 10**6}"
-            f"{advice} at a smaller size.",
-        )
+def max_pixels(content: bytes) -> int:
+    """The most that the budget allows in a file of this kind and length."""
+    return _opened(content)[1]
+
+
+def _opened(content: bytes) -> tuple[Pillow.Image, int]:
+    """From its headers alone, with the most pixels that it may have."""
+    file, spare_bytes = io.BytesIO(content), BUDGET_BYTES - len(content)
+    if not content.startswith(JPEG_START):
+        with warnings.catch_warnings(action="ignore", category=Pillow.DecompressionBombWarning):
+            image = Pillow.open(file, formats=FORMATS)
+        return image, int(spare_bytes / _bytes_per_pixel(image))
+    jpeg = JpegImageFile(file)  # Pillow.open would refuse 200 megapixels, however small they are decoded
+    # A download may reserve its room first. libjpeg would make a picture of the zeros, without complaint.
+    if content.endswith(bytes(64)) and content.find(JPEG_END, file.tell()) < 0:
+        raise EOFError
+    first_scan_is_whole = content.startswith(JPEG_SCAN, file.tell() - 8 - 2 * len(jpeg.layer))
+    if first_scan_is_whole and "progressive" not in jpeg.info:
+        return jpeg, spare_bytes * 8**2 // 4  # decoded at an eighth of its size
+    # Until the last scan, libjpeg holds two bytes for each sample. Then comes the picture, at half size.
+    samples = [across * down for _, across, down, _ in jpeg.layer]
+    return jpeg, int(spare_bytes / (2 * sum(samples) / max(samples) + 1))
+
+
+def _bytes_per_pixel(image: Pillow.Image) -> float:
+    """At the decoder's peak, as measured. A phone's HEIC has a short way to RGB that others lack."""
+    if (image.mode, image.info.get("bit_depth"), image.info.get("chroma")) == ("RGB", 8, 420):
+        return 4.6
+    by_format = {"HEIF": 5.3 * len(image.mode), "AVIF": 5 * len(image.mode), "WEBP": 18}
+    return by_format.get(image.format or "", 4)
 
 
 def _decode(content: bytes, working_pixels: int) -> Picture:
-    file = io.BytesIO(content)
-    # Pillow warns of sizes that are within our limit.
-    with warnings.catch_warnings(action="ignore", category=Pillow.DecompressionBombWarning):
-        image = Pillow.open(file, formats=FORMATS)
-    _check_size(image)
-    is_jpeg = isinstance(image, JpegImageFile)  # also MPO, whose first picture is a plain JPEG
-    # A download may reserve its room first. libjpeg would make a picture of the zeros, without complaint.
-    if is_jpeg and content.endswith(bytes(64)) and content.find(JPEG_END, file.tell()) < 0:
-        raise EOFError
+    image, limit = _opened(content)
     (width, height), quality = image.size, metadata.jpeg_quality(image)
+    if width * height > limit:
+        raise PictureError(
+            "too_large",
+            f"The picture has {math.ceil(width * height / 1e6)} megapixels, and there is memory for "
+            f"{limit // 10**6} in a file of its kind; save it smaller, or as a JPEG that is not progressive.",
+        )
     scale = math.ceil(max(math.sqrt(width * height / working_pixels), max(width, height) / WORKING_SIDE_PX))
     decoded_scale = 1
-    if is_jpeg and scale > 1:
+    if image.format == "JPEG" and scale > 1:
         scale = 1 << (scale - 1).bit_length()  # libjpeg reduces by 2, 4 or 8 for nothing
         draft = image.draft(None, (max(width // scale, 1), max(height // scale, 1)))
         decoded_scale = round(width / draft[1][2]) if draft else 1
-    image.load()
+    bgr = _as_bgr(*_rows(image, content), reduce_by=scale // decoded_scale)
     orientation, focal_px = metadata.orientation(image), metadata.focal_px(image, (width, height))
     undone = metadata.orientation_undone(image) or orientation
-    bgr = _upright(_as_bgr(image, reduce_by=scale // decoded_scale), orientation)
-    return Picture(bgr, focal_px / scale if focal_px else None, float(scale), quality, undone)
+    del image  # before turning makes another copy
+    return Picture(
+        _upright(bgr, orientation), focal_px / scale if focal_px else None, float(scale), quality, undone
+    )
 
 
-def _as_bgr(image: Pillow.Image, *, reduce_by: int) -> Image:
+def _rows(image: Pillow.Image, content: bytes) -> tuple[Rows, tuple[int, int]]:
+    """Decodes it, and gives its size. Pillow would copy a HEIC whole, and 48 megapixels would not fit."""
+    if image.format != "HEIF":
+        image.load()
+        return lambda top, bottom: image.crop((0, top, image.width, bottom)), image.size
+    heif = open_heif(content, remove_stride=False)
+    samples, stride = heif.data, heif.stride
+
+    def rows(top: int, bottom: int) -> Pillow.Image:
+        part = samples[top * stride : bottom * stride]
+        strip = Pillow.frombytes(heif.mode, (heif.size[0], bottom - top), part, "raw", heif.mode, stride)
+        strip.info = image.info
+        return strip
+
+    return rows, heif.size
+
+
+def _as_bgr(rows: Rows, size_px: tuple[int, int], *, reduce_by: int) -> Image:
     """In strips that stay in the cache. At one go, each of Pillow's conversions would copy the whole."""
-    width, height = (math.ceil(side / reduce_by) for side in image.size)
-    bgr, rows = np.empty((height, width, 3), np.uint8), max(1, STRIP_PIXELS // width)
-    for top in range(0, height, rows):
-        strip = image.crop((0, top * reduce_by, image.width, min((top + rows) * reduce_by, image.height)))
+    width, height = (math.ceil(side / reduce_by) for side in size_px)
+    bgr, step = np.empty((height, width, 3), np.uint8), max(1, STRIP_PIXELS // width)
+    for top in range(0, height, step):
+        strip = rows(top * reduce_by, min((top + step) * reduce_by, size_px[1]))
         packed = to_srgb(strip, reduce_by=reduce_by).tobytes("raw", "RGBX")  # as Pillow holds it
         rgbx = np.frombuffer(packed, np.uint8).reshape(-1, width, 4)
-        cv2.cvtColor(rgbx, cv2.COLOR_RGBA2BGR, bgr[top : top + rows])
+        cv2.cvtColor(rgbx, cv2.COLOR_RGBA2BGR, bgr[top : top + step])
     return bgr
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import IFD, Base
 
-from scorer.images.decode import MAX_BYTES, MAX_PIXELS, MAX_PIXELS_BY_FORMAT, PictureError, read_picture
+from scorer.images.decode import MAX_BYTES, PictureError, max_pixels, read_picture
 
 COLOURS = [(200, 40, 40), (40, 70, 190), (235, 235, 230), (60, 150, 70)]
 
@@ -141,7 +141,7 @@ def test_sixteen_bit_grey_is_scaled_and_not_clipped():
     assert (picture.bgr == 100).all()
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF"])
 @pytest.mark.parametrize("working_pixels", [200_000, 60_000, 9_000, 1_000])
 def test_a_huge_picture_is_decoded_small_and_says_by_how_much(kind, working_pixels):
     content = saved(quarters(768, 384), kind, exif=exif(camera={Base.FocalLengthIn35mmFilm: 26}))
@@ -228,21 +228,45 @@ def test_what_is_not_there_or_is_empty_says_so(tmp_path):
 
 
 def test_the_limits_are_held_before_decoding(tmp_path):
-    assert reason_for(png(11_000, 10_001)) == "too_large"
+    assert reason_for(png(12_000, 9_000)) == "too_large"
     assert reason_for(png(30_000, 30_000)) == "too_large"
-    assert reason_for(png(11_000, 10_000)) == "damaged"  # within the limit, so its lack of pixels is met
+    assert reason_for(png(8_000, 6_000)) == "damaged"  # within the limit, so its lack of pixels is met
     (path := tmp_path / "long.jpg").write_bytes(saved(quarters(), "JPEG"))
     os.truncate(path, MAX_BYTES + 1)
     assert reason_for(path) == "too_large"
 
 
-@pytest.mark.parametrize("kind", ["HEIF", "AVIF", "WEBP"])
-def test_formats_that_need_more_memory_have_a_lower_limit(kind, monkeypatch):
-    assert MAX_PIXELS_BY_FORMAT[kind] < MAX_PIXELS
-    monkeypatch.setitem(MAX_PIXELS_BY_FORMAT, kind, 96 * 64 - 1)
-    with pytest.raises(PictureError, match="save it as a JPEG"):
-        read_picture(saved(quarters(), kind))
-    assert_shows_the_quarters(read_picture(FORMS["jpeg"]()))
+@pytest.mark.parametrize(
+    ("form", "megapixels"),
+    [("jpeg", 200), ("mpo", 200), ("progressive", 50), ("png", 50), ("heic", 49), ("avif", 12), ("webp", 12)],
+)
+def test_what_phones_save_is_within_the_memory_budget(form, megapixels):
+    assert max_pixels(FORMS[form]()) > megapixels * 1e6
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_budget_decides_whatever_the_format(form, monkeypatch):
+    content = FORMS[form]()
+    monkeypatch.setattr("scorer.images.decode.BUDGET_BYTES", len(content) + 96 * 64 // 20)
+    with pytest.raises(PictureError, match="there is memory for"):
+        read_picture(content)
+
+
+def claiming(width, height, **options):
+    """A small JPEG whose header states this size."""
+    content = saved(quarters(), "JPEG", subsampling="4:4:4", **options)
+    return content.replace(struct.pack(">HH", 64, 96), struct.pack(">HH", height, width), 1)
+
+
+def test_a_jpeg_of_200_megapixels_is_read():
+    picture = read_picture(saved(Image.new("L", (16_320, 12_240), 90), "JPEG"))
+    assert (picture.size_px, picture.scale, picture.bgr[-1, -1].tolist()) == ((4080, 3060), 4, [90] * 3)
+
+
+def test_a_jpeg_of_108_megapixels_in_several_scans_is_refused_by_its_header():
+    one_scan, scan_of_luma = claiming(12_000, 9_000), b"\xff\xda\0\x08\1\1\0\0\x3f\0"
+    by_channel = one_scan[: one_scan.index(b"\xff\xda")] + scan_of_luma + b"\xff\xd9"
+    assert reason_for(claiming(12_000, 9_000, progressive=True)) == reason_for(by_channel) == "too_large"
 
 
 SMALL = {form: FORMS[form]() for form in ("jpeg", "png", "webp")}
