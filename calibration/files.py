@@ -1,8 +1,11 @@
 """Writing a file so that a power cut leaves either the old content or the new."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
+
+DRAFT_PREFIX = ".saving-"
 
 
 def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
@@ -12,7 +15,7 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
         draft = Path(folder, "draft")
         with draft.open("wb") as file:
             file.write(content)
@@ -24,6 +27,12 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
     _sync_folder(path.parent)
+
+
+def remove_drafts(folder: Path) -> None:
+    """What writes that were cut off have left in a folder, and in those directly below it."""
+    for draft in [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*/{DRAFT_PREFIX}*")]:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _sync_folder(folder: Path) -> None:

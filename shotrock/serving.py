@@ -71,7 +71,7 @@ def run_table(
             listener = stack.enter_context(listen(network.host, network.port))
             clock = Clock(is_set=CLOCK_SET_MARK.exists)
             session = stack.enter_context(Session(folder, config, clock, profile_path=profile_path))
-            if folder:  # uploads wait in temporary files, and a Pi's /tmp is memory
+            if folder and _can_save(session):  # uploads wait in temporary files, and a Pi's /tmp is memory
                 stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
                 tempfile.tempdir = str(folder)
             access = Access(folder)
@@ -92,6 +92,16 @@ def run_table(
         while not stopping.wait(timeout=1):  # Windows delivers Ctrl-C only between waits
             if not server.is_alive:
                 options.stop("The web server stopped unexpectedly; start shotrock again.", 1)
+
+
+def _can_save(session: Session) -> bool:
+    """If not, it says so and carries on: the stored games can still be seen and exported."""
+    try:
+        session.remember("started", f"{session.clock.now_s()}")
+    except RecordError as fault:
+        typer.echo(f"No score can be saved: {fault}", err=True)
+        return False
+    return True
 
 
 def _listen_for_https(network: Network) -> socket.socket:

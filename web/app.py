@@ -7,8 +7,9 @@ from flask import Flask, Response, jsonify, make_response, render_template, requ
 from werkzeug.exceptions import HTTPException
 
 from scorer.session import Busy, Conflict, NotFound, Refused, Session, Stale
+from scorer.session.measurements import Measurements
 from scorer.storage.attachments import is_disk_full
-from scorer.storage.codec import RecordError
+from scorer.storage.codec import DiskFull, RecordError
 from web import guard
 from web.auth import Access, TooManyGuesses
 from web.hosts import own_hosts
@@ -39,7 +40,9 @@ def create_app(
     mimetypes.add_type("text/javascript", ".js")
     app = Flask("web")
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["shotrock"] = Site(session, access or Access(), camera, plugins, own_hosts(allowed_hosts))
+    app.extensions["shotrock"] = Site(
+        session, access or Access(), camera, plugins, own_hosts(allowed_hosts), Measurements(session)
+    )
     app.jinja_env.globals.update(plugins=plugins)
     app.before_request(guard.check_request)
     app.after_request(guard.add_headers)
@@ -84,7 +87,7 @@ def _refusal(error: Refused) -> Response:
 def _disk_fault(error: OSError) -> Response:
     if not is_disk_full(error):
         raise error
-    return _error(guard.DISK_FULL, 507)
+    return _error(str(DiskFull()), 507)
 
 
 def _error(message: str, status: int, **details: object) -> Response:

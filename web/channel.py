@@ -19,7 +19,8 @@ from waitress.task import ErrorTask, WSGITask
 from waitress.utilities import Error
 from werkzeug.test import run_wsgi_app
 
-from web.guard import ADMIT_KEY, BODY_BYTES, DISK_FULL, too_large
+from scorer.storage.codec import DiskFull
+from web.guard import ADMIT_KEY, BODY_BYTES, too_large
 
 MAX_LINGER_S = 60.0
 STALL_S = 30  # without sending a byte, or taking one of its answer
@@ -51,7 +52,7 @@ class _Parser(HTTPRequestParser):
         try:
             consumed = super().received(data)
         except OSError:  # from the temporary file
-            self.error = _Answer.of("507 Insufficient Storage", DISK_FULL)
+            self.error = _Answer.of("507 Insufficient Storage", str(DiskFull()))
         if not self.error and (self.chunked or self.content_length > BODY_BYTES):
             self._judge()
         if not self.error:

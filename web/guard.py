@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from flask import Response, abort, current_app, request
 
+from scorer.storage.attachments import RESERVE_BYTES
+from scorer.storage.codec import DiskFull
 from web.hosts import is_loopback
 from web.site import current_site
 
@@ -16,7 +18,6 @@ BODY_BYTES = 100_000  # unless the route `takes` more
 # In the WSGI environment of a request whose body has not come yet: to be called with the most it may hold.
 ADMIT_KEY = "shotrock.admit"
 READS = ("GET", "HEAD", "OPTIONS")
-DISK_FULL = "The disk is full; free some space, then try again."
 COOKIE_DAYS = 400  # the longest that browsers allow
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -69,6 +70,8 @@ def check_request() -> Response | None:
     if (request.content_length or 0) > max_bytes:
         abort(413, too_large(max_bytes))
     if admit_body := request.environ.get(ADMIT_KEY):
+        if (request.content_length or 0) > max(RESERVE_BYTES, site.session.attachments.spare_bytes):
+            raise DiskFull("this upload")
         admit_body(max_bytes)
         return Response(status=100)
     return None

@@ -185,6 +185,8 @@ def shown_margin(measurement: Measurement) -> Margin | None:
         else None
     )
     close = [margin for margin in (pair, decision.margin) if margin and is_close(position, margin)]
+    if position.ruled_closer or position.ruled_in_house:  # another pair's gap would pass for the ruled one's
+        close = [margin for margin in close if not is_certain(margin)]
     return min(close, key=is_certain, default=None)
 
 

@@ -1,7 +1,7 @@
 """What the app is handed, and how its routes reach it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from flask import Blueprint, Response, abort, current_app, request
@@ -55,7 +55,7 @@ class Site:
     camera: CameraView | None
     plugins: Sequence[Plugin]
     is_own_host: Callable[[str], bool]
-    measurements: Measurements = field(default_factory=Measurements)
+    measurements: Measurements
 
 
 def current_site() -> Site:

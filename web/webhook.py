@@ -14,7 +14,7 @@ from scorer.rules import events as e
 from scorer.rules import words
 from scorer.rules.game import End, Game
 from scorer.session import Session
-from scorer.storage.serialisers import Json, game_json, shot_json
+from scorer.storage.serialisers import Json, game_json, shots_json
 
 TIMEOUT_S = 3.0
 MAX_WAITING = 100  # posts; past that the oldest are dropped, since each carries the whole game
@@ -26,8 +26,7 @@ def named_events(before: Game | None, event: e.Event, game: Game) -> Iterator[Js
         yield {"event": "game_started"}
         return
     if isinstance(event, e.ShotPlayed):
-        last = len(game.plays[event.end - 1].shots)
-        yield {"event": "shot", "end": event.end, **shot_json(game, event.end, last)}
+        yield {"event": "shot", "end": event.end, **shots_json(game, event.end)["shots"][-1]}
     if isinstance(event, e.CallMade):
         about = {"end": event.end, "shot": event.shot, "kind": event.kind, "team": event.team}
         yield {"event": "call", **about, "message": words.call_sentence(game, game.play.calls[-1])}

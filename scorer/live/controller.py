@@ -141,7 +141,7 @@ class Follower:
         before, config = self._state, self._session.snapshot.setup
         self._state, events = machine.step(before, given, config)
         if self._journal:
-            self._journal.note(before, rest or given)
+            self._journal.note(before, rest or given, self._state)
         write_events(self._session, before.game.id, events, self._journal)
         self._game = self._session.snapshot.game
         if (game := GameInfo.of(self._game)) != self._state.game:

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -17,9 +18,11 @@ from scorer.live.end import machine
 from scorer.live.end.state import EndState, GameInfo, ScoredPosition
 from scorer.live.observation import Motion
 from scorer.live.observer import Rest
+from scorer.rules.diagram import Reader, ReadingStep
 from scorer.scoring.corrections import Correction
 from scorer.session import Session
 from scorer.session.evidence import Reading, crop_to_board
+from scorer.session.history import deed, step_of
 from scorer.storage.codec import RecordError
 from scorer.storage.report import MAX_FILES, Crop
 
@@ -67,6 +70,7 @@ class _Noted:
     before: EndState
     entry: RecordedInput
     jpeg: bytes | None
+    steps: tuple[ReadingStep, ...]
 
 
 class Journal:
@@ -90,7 +94,7 @@ class Journal:
             log.debug("The last picture of the end is gone: %s", fault)
         return replace(state, changed_s=None)
 
-    def note(self, before: EndState, given: Rest | machine.Input) -> None:
+    def note(self, before: EndState, given: Rest | machine.Input, after: EndState) -> None:
         jpeg = None
         if isinstance(given, Rest):
             self._pictures[before.rests + 1] = given.picture
@@ -101,7 +105,18 @@ class Journal:
             entry = RecordedInput(correction=correction, game=given if isinstance(given, GameInfo) else None)
         if self._noted and self._noted[-1].before.game.stage != before.game.stage:
             self._noted.clear()
-        self._noted.append(_Noted(before, entry, jpeg))
+        steps = self._steps(before, given, after) if isinstance(given, Correction) and after.shots else ()
+        self._noted.append(_Noted(before, entry, jpeg, steps))
+
+    def _steps(self, before: EndState, correction: Correction, after: EndState) -> tuple[ReadingStep, ...]:
+        """The correction, after the camera's own reading unless it follows another correction."""
+        piece, than = before.piece(correction.piece), before.piece(correction.than)
+        colours = piece.colour if piece else correction.colour, than.colour if than else correction.colour
+        words = deed(correction.action, *colours, self._session.snapshot.setup)
+        own = _step("camera", f"The camera's own reading after shot {len(before.shots)}.", before)
+        said = _step("player", f"A player {words}.", after)
+        recent = takewhile(lambda noted: not noted.entry.rest, reversed(self._noted))
+        return (said,) if any(noted.steps for noted in recent) else (own, said)
 
     def remember(self, state: EndState) -> None:
         scored_positions = (state.scored, state.boundary and state.boundary.scored)
@@ -125,9 +140,15 @@ class Journal:
         notes = Notes(state=self._noted[0].before, entries=tuple(noted.entry for noted in self._noted))
         files = {frame_file(number): noted.jpeg for number, noted in enumerate(self._noted) if noted.jpeg}
         files[NOTES_FILE] = notes.model_dump_json().encode()
-        return Reading(
-            scored.decision if scored and own else None, self._session.snapshot.setup, picture, files
-        )
+        steps = tuple(step for noted in self._noted for step in noted.steps)
+        decision = scored.decision if scored and own else None
+        return Reading(decision, self._session.snapshot.setup, picture, files, steps)
+
+
+def _step(by: Reader, message: str, state: EndState) -> ReadingStep:
+    if state.latest is None or state.latest.decision is None:
+        return ReadingStep(by, message, "error", None, 0)
+    return step_of(by, message, state.latest.decision)
 
 
 def frame_file(number: int) -> str:

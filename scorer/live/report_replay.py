@@ -14,9 +14,9 @@ from scorer.live.observation import Observation
 from scorer.pieces.detect import detect_pieces
 from scorer.rules.allowed import Invalid, Refused
 from scorer.rules.end import BLANK, EndScore
-from scorer.scoring.pipeline import score_picture
 from scorer.scoring.review import ReviewReason
 from scorer.session.evidence import report_photo
+from scorer.session.recipe import RECIPE_FILE, Recipe, read_corrected
 from scorer.storage.report import PHOTO_FILE, Report
 
 
@@ -36,7 +36,8 @@ def replay_report(report: Report) -> Replayed:
 
 
 def _scored_photo(report: Report) -> Replayed:
-    decision = score_picture(report_photo(report), report.setup)
+    picture, recipe = report_photo(report), Recipe.model_validate_json(report.files.get(RECIPE_FILE, "{}"))
+    decision, _ = read_corrected(picture, report.setup, recipe.steps, recipe.board_in(picture))
     doubt = (
         None
         if decision.status == "scored"

@@ -5,15 +5,14 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from calibration.arrays import Point
-from scorer import phrases
 from scorer.config import TableConfig
 from scorer.live.end.calls import targets_reached
 from scorer.live.end.rescoring import strays
 from scorer.live.end.state import EndState, ScoredPosition, TrackedPiece
-from scorer.report import report
 from scorer.rules.game import Game
 from scorer.scoring.decision import Decision, ScoredPiece
 from scorer.session.evidence import board_diagram
+from scorer.session.history import deciding_gap
 
 Json: TypeAlias = dict[str, Any]
 # The first four have no frames behind them.
@@ -100,8 +99,8 @@ def _detail(state: EndState, latest: ScoredPosition, config: TableConfig) -> str
         return ""
     if doubt and doubt.reason != "too_close":
         return DOUBT_WORDS.get(doubt.reason, doubt.message).format(piece=config.rules.piece_word)
-    is_close = decision.margin and abs(decision.margin.gap) < decision.position.shape.radius
-    return (is_close and phrases.margin(report(decision, config))) or ""
+    gap = deciding_gap(decision, config, "camera")
+    return gap[1] if gap and abs(gap[0].gap) < decision.position.shape.radius else ""
 
 
 def _piece(piece: TrackedPiece, scored: ScoredPiece | None, config: TableConfig) -> Json:

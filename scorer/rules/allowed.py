@@ -30,6 +30,11 @@ class NotFound(Refused):
 
 
 def check_terms(terms: GameConfig) -> None:
+    _check_terms_values(terms)
+    _check_distinct([team.players for team in terms.teams], "teams.{}.players")
+
+
+def _check_terms_values(terms: GameConfig) -> None:
     if not 1 <= terms.ends <= MAX_ENDS:
         raise Invalid(f"A game has from 1 to {MAX_ENDS} ends.", field="ends")
     if not 1 <= terms.pieces <= MAX_PIECES:
@@ -37,8 +42,7 @@ def check_terms(terms: GameConfig) -> None:
     if terms.colours[0] == terms.colours[1]:
         raise Invalid("The two teams need different colours.")
     _check_team(terms, terms.first)
-    for side, team in enumerate(terms.teams):
-        _check_name(team.name, f"teams.{side}.name")
+    _check_names([team.name for team in terms.teams], "teams.{}.name")
     _check_players([team.players for team in terms.teams], "teams.{}.players")
     options = terms.options
     on_sheet_only = (
@@ -57,31 +61,86 @@ def check_terms(terms: GameConfig) -> None:
 
 def check(game: Game, event: e.Event) -> None:
     """Raise `Refused` unless the event may follow those of the game."""
-    if game.voided and not isinstance(event, e.Voided):
+    if game.voided and not isinstance(event, e.Voided | e.PlayerRenamed):
         raise Conflict("This game was voided; bring it back from History first.")
-    _check_team(game.terms, getattr(event, "team", None))
+    _check_values(game.terms, event)
     match event:
-        case e.Started():
-            raise Conflict("This game has already started.")
         case e.Renamed():
-            _check_names(event)
+            _check_distinct(event.players or (), "players.{}")
         case e.DrawWon():
             _check_draw(game, event)
         case e.StarterNamed() | e.ShotPlayed() | e.ShotsCorrected() | e.EndReplayed():
             _check_play(game, event)
-        case e.CallMade():
-            _check_call(game, event)
+        case e.CallMade() | e.EndScored():
+            _check_in_play(game, event.end)
         case e.CallAnswered():
             _check_answer(game, event)
-        case e.EndScored(end, team, points):
-            _check_score(game.terms, team, points)
-            _check_in_play(game, end)
         case e.EndCorrected() | e.PictureAttached():
             _check_amendment(game, event)
         case e.Conceded() if game.next_end is None:
             raise Conflict("The game is over, so it cannot be conceded.")
         case e.Undone() if game.last_step is None:
             raise Conflict("There is nothing to undo.")
+
+
+def _check_values(terms: GameConfig, event: e.Event) -> None:
+    """Raise `Refused` if the event could not happen at any point of the game."""
+    _check_team(terms, getattr(event, "team", None))
+    match event:
+        case e.Started():
+            raise Conflict("This game has already started.")
+        case e.Renamed():
+            _check_names(event.names, "names.{}")
+            _check_players(event.players or (), "players.{}")
+        case e.PlayerRenamed():
+            _check_names([event.new], "to")
+            _check_distinct([[event.new]], "to")
+        case e.ShotsCorrected(_, shots) if not 0 <= shots <= 2 * terms.pieces:
+            raise Invalid(f"An end has from 0 to {2 * terms.pieces} shots.", field="shots")
+        case e.CallMade():
+            _check_call(terms, event)
+        case e.EndScored() | e.EndCorrected():
+            _check_score(terms, event.team, event.points)
+
+
+def check_stored(events: Sequence[e.Event]) -> None:
+    """Raise `Refused` unless a game from elsewhere holds together.
+
+    Each event was allowed by the release that stored it, so it is not judged again by this one's.
+    """
+    start = events[0]
+    if not isinstance(start, e.Started):
+        raise Invalid('A game begins with the event "started".')
+    _check_terms_values(start.terms)
+    ends_after_step = [0]
+    for event in events[1:]:
+        _check_values(start.terms, event)
+        ends = ends_after_step[-1]
+        match event:
+            case e.Undone() if len(ends_after_step) == 1:
+                raise Conflict("There is nothing to undo.")
+            case e.Undone():
+                ends_after_step.pop()
+            case e.EndScored(end) if end != ends + 1:
+                raise Conflict(f"End {end} cannot follow end {ends}.")
+            case e.EndCorrected(end) | e.PictureAttached(end) if end > ends:
+                raise NotFound(f"End {end} has not been played.")
+        if not 1 <= (end := getattr(event, "end", 1)) <= ends + 1:
+            raise NotFound(f"End {end} has not begun.")
+        if e.is_step(event):
+            ends_after_step.append(ends + isinstance(event, e.EndScored))
+
+
+def _check_distinct(sides: Sequence[Sequence[str]], field_pattern: str) -> None:
+    seen: set[str] = set()
+    for side, players in enumerate(sides):
+        field = field_pattern.format(side)
+        for name in players:
+            if not name_key(name):
+                raise Invalid("A player's name cannot be empty.", field=field)
+            if name_key(name) in seen:
+                raise Invalid(f"Two players are called {name}; add an initial to one.", field=field)
+            seen.add(name_key(name))
 
 
 def check_recorded(game: Game, end: int) -> None:
@@ -103,47 +162,35 @@ def _check_play(game: Game, event: e.StarterNamed | e.ShotPlayed | e.ShotsCorrec
         _check_in_play(game, event.end)
     if isinstance(event, e.StarterNamed) and event.by == "camera" and game.play.first_by == "player":
         raise Conflict(f"The players have said who started end {event.end}.")
-    if isinstance(event, e.ShotsCorrected) and not 0 <= event.shots <= 2 * game.terms.pieces:
-        raise Invalid(f"An end has from 0 to {2 * game.terms.pieces} shots.", field="shots")
 
 
 def _check_amendment(game: Game, event: e.EndCorrected | e.PictureAttached) -> None:
     check_recorded(game, event.end)
     end = game.ends[event.end - 1]
     if isinstance(event, e.EndCorrected):
-        _check_score(game.terms, event.team, event.points)
         if event.by == "camera" and end.by == "player":
             raise Conflict(f"The players have scored end {event.end}.")
     elif not end.by_hand:
         raise Conflict(f"End {event.end} was measured, and keeps the picture that it was measured on.")
-
-
-def _check_names(event: e.Renamed) -> None:
-    for side, name in enumerate(event.names):
-        _check_name(name, f"names.{side}")
-    _check_players(event.players or (), "players.{}")
+    elif event.by == "camera" and end.picture:
+        raise Conflict(f"End {event.end} keeps the players' photo.")
 
 
 def _check_players(sides: Sequence[Sequence[str]], field_pattern: str) -> None:
-    seen: set[str] = set()
     for side, players in enumerate(sides):
         field = field_pattern.format(side)
         if len(players) > MAX_PLAYERS:
             raise Invalid(f"A team has at most {MAX_PLAYERS} players.", field=field)
-        for name in players:
-            _check_name(name, field)
-            if not name_key(name):
-                raise Invalid("A player's name cannot be empty.", field=field)
-            if name_key(name) in seen:
-                raise Invalid(f"Two players are called {name}; add an initial to one.", field=field)
-            seen.add(name_key(name))
+        _check_names(players, field)
 
 
-def _check_name(name: str, field: str) -> None:
-    if len(name) > MAX_NAME_LENGTH:
-        raise Invalid(f"A name has at most {MAX_NAME_LENGTH} characters.", field=field)
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise Invalid("A name cannot hold control characters.", field=field)
+def _check_names(names: Sequence[str], field_pattern: str) -> None:
+    for place, name in enumerate(names):
+        field = field_pattern.format(place)
+        if len(name) > MAX_NAME_LENGTH:
+            raise Invalid(f"A name has at most {MAX_NAME_LENGTH} characters.", field=field)
+        if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+            raise Invalid("A name cannot hold control characters.", field=field)
 
 
 def _check_team(terms: GameConfig, team: Colour | None) -> None:
@@ -167,15 +214,14 @@ def _check_score(terms: GameConfig, team: Colour | None, points: int) -> None:
         raise Invalid(f"A team scores from 1 to {terms.pieces} points; a blank end has no team.")
 
 
-def _check_call(game: Game, call: e.CallMade) -> None:
-    if call.kind in e.FOULS and game.terms.rules.on_sheet:
+def _check_call(terms: GameConfig, call: e.CallMade) -> None:
+    if call.kind in e.FOULS and terms.rules.on_sheet:
         raise Invalid("Table Curling has no fouls; remove the stone instead.")
-    if call.kind == e.REMOVED and not game.terms.rules.on_sheet:
+    if call.kind == e.REMOVED and not terms.rules.on_sheet:
         raise Invalid("Coin Curling removes no coins on the players' word; call a foul instead.")
     if call.kind in (*e.FOULS, e.REMOVED) and call.team is None:
         raise Invalid("Say which team the call is against.")
     _check_choice(call.kind, call.answer)
-    _check_in_play(game, call.end)
 
 
 def _check_answer(game: Game, event: e.CallAnswered) -> None:

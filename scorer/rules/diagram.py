@@ -4,7 +4,7 @@ Lengths are in house radii from the button, with x to the right and y up. Field 
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from scorer.rules.ruleset import Colour
 
@@ -12,6 +12,7 @@ Point: TypeAlias = tuple[float, float]
 Path: TypeAlias = tuple[tuple[float, float, float], ...]  # seconds into the shot, x, y
 # The affine map (a, b, c, d, e, f) that takes the unit circle to a circle's image, as SVG writes it.
 Ellipse: TypeAlias = tuple[float, float, float, float, float, float]
+Reader: TypeAlias = Literal["photo", "camera", "player"]
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,19 @@ class Overlay:
 
 
 @dataclass(frozen=True)
+class ReadingStep:
+    """A picture's own reading, or a player's correction of it, and the score that the position then gave."""
+
+    by: Reader
+    message: str
+    status: str
+    team: Colour | None
+    points: int
+
+
+@dataclass(frozen=True)
 class Evidence:
-    """What the camera or a photo made of an end's last position."""
+    """What the camera or a photo made of an end's last position, with the players' corrections."""
 
     status: str
     message: str
@@ -97,3 +109,4 @@ class Evidence:
     gap: Gap | None = None
     closeup: str | None = None  # the name of a kept picture that magnifies the gap
     frames: str | None = None  # the name of the kept files that reproduce the call
+    steps: tuple[ReadingStep, ...] = ()  # how it came to this, if players corrected it

@@ -34,6 +34,16 @@ class Renamed:
 
 
 @dataclass(frozen=True)
+class PlayerRenamed:
+    """One player's new name, which is given to all their games at once."""
+
+    old: str
+    new: str
+    by: Source = "player"
+    event: Literal["player_renamed"] = "player_renamed"
+
+
+@dataclass(frozen=True)
 class DrawWon:
     """The opening draw's winner, who then chooses the starting team."""
 
@@ -105,7 +115,15 @@ class EndScored:
     picture: str | None = None  # the name of a kept picture
     by: Source = "player"
     event: Literal["end_scored"] = "end_scored"
-    evidence: Evidence | None = None  # None: entered by hand
+    evidence: Evidence | None = None
+
+    @property
+    def is_by_hand(self) -> bool:
+        """A player's score is a photo's only where that photo, as corrected, was sure of it."""
+        if self.by == "camera":
+            return not (self.evidence or self.picture)
+        read = self.evidence
+        return not read or (read.status, read.team, read.points) != ("scored", self.team, self.points)
 
 
 @dataclass(frozen=True)
@@ -166,6 +184,7 @@ class Undone:
 Event: TypeAlias = (
     Started
     | Renamed
+    | PlayerRenamed
     | DrawWon
     | StarterNamed
     | ShotPlayed
@@ -184,6 +203,6 @@ Event: TypeAlias = (
 
 def is_step(event: Event) -> bool:
     """Whether Undo stops here: at all that people do, and at every score, but not at what a camera notes."""
-    if isinstance(event, Started | Voided | Undone):
+    if isinstance(event, Started | PlayerRenamed | Voided | Undone):
         return False
     return event.by == "player" or isinstance(event, EndScored | EndCorrected)

@@ -1,5 +1,6 @@
 """A game as it stands. Totals, hammer, turn and result are derived each time, and never stored."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -38,7 +39,7 @@ class Play:
     """What has happened within one end."""
 
     first: Colour | None = None
-    first_by: Source | None = None  # None where `first` follows from the rules
+    first_by: Source | None = None  # None where `first` follows from the rules, or from the first shot
     shots: tuple[Shot, ...] = ()
     calls: tuple[Ruling, ...] = ()
     replays: int = 0
@@ -76,6 +77,12 @@ class End:
     def first(self) -> Colour | None:
         return self.play.first
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether its score is another than its picture gave."""
+        read = self.evidence
+        return read is not None and (read.team, read.points) != (self.team, self.points)
+
 
 @dataclass(frozen=True)
 class Game:
@@ -109,8 +116,7 @@ class Game:
     @property
     def played_out(self) -> bool:
         """All the ends have been played, extra ends included."""
-        enough = len(self.ends) >= self.terms.ends
-        return enough and (self.leader is not None or self.terms.options.draw_allowed)
+        return self.terms.is_played_out(len(self.ends), is_level=self.leader is None)
 
     @property
     def next_end(self) -> int | None:
@@ -146,7 +152,7 @@ class Game:
             return None
         return self.terms.player(self.turn, self.next_end, self.play.played(self.turn))
 
-    @property
+    @cached_property
     def plays(self) -> tuple[Play, ...]:
         """Of every end that counts, and then of the end in play."""
         recorded = tuple(end.play for end in self.ends)
@@ -154,8 +160,12 @@ class Game:
 
     def throwers(self, end: int) -> list[str | None]:
         """The player of each shot of an end."""
-        teams = [shot.team for shot in self.plays[end - 1].shots]
-        return [self.terms.player(team, end, teams[:index].count(team)) for index, team in enumerate(teams)]
+        played: Counter[Colour] = Counter()
+        players = []
+        for shot in self.plays[end - 1].shots:
+            players.append(self.terms.player(shot.team, end, played[shot.team]))
+            played[shot.team] += 1
+        return players
 
     @property
     def unsettled(self) -> tuple[End, ...]:

@@ -1,8 +1,8 @@
-"""From a game's events to the game as it stands."""
+"""From a game's events to the game as it stands, in time that is linear in their number."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from scorer.rules import events as e
 from scorer.rules.game import End, Game, Play, Ruling, Shot
@@ -20,11 +20,15 @@ def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Gam
     for revision, event in standing.items():
         card.note(revision, event)
     last_step = next((revision for revision in reversed(standing) if e.is_step(standing[revision])), None)
-    ends = card.ends()
-    game = Game(
+    plays, counted = card.plays(), card.ends_that_count()
+    ends = tuple(replace(end, play=play) for end, play in zip(card.ends, plays, strict=False))
+    return Game(
         game_id,
         len(events),
         card.terms,
+        ends=ends[:counted],
+        play=plays[counted],
+        set_aside=ends[counted:],
         draw_winner=card.draw_winner,
         conceded_by=card.conceded_by,
         last_step=standing[last_step] if last_step else None,
@@ -32,11 +36,6 @@ def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Gam
         last_step_revision=last_step,
         voided=card.voided,
     )
-    counted = next(
-        (count for count in range(card.terms.ends, len(ends)) if replace(game, ends=ends[:count]).played_out),
-        len(ends),
-    )
-    return replace(game, ends=ends[:counted], set_aside=ends[counted:], play=card.play(counted + 1))
 
 
 def _standing(events: Sequence[e.Event]) -> dict[int, e.Event]:
@@ -53,6 +52,28 @@ def _standing(events: Sequence[e.Event]) -> dict[int, e.Event]:
     return standing
 
 
+@dataclass
+class _Notes:
+    """One end's play, while its events are being applied."""
+
+    first: Colour | None = None
+    first_by: e.Source | None = None
+    seen: list[Shot] = field(default_factory=list)
+    counted: int = 0  # shots after those, which nobody saw: whose they were follows from the starter
+    calls: list[Ruling] = field(default_factory=list)
+    replays: int = 0
+
+    @property
+    def starter(self) -> Colour | None:
+        return self.first or (self.seen[0].team if self.seen else None)
+
+    def shots(self, first: Colour | None, terms: GameConfig) -> tuple[Shot, ...]:
+        shots = tuple(self.seen)
+        for _ in range(self.counted):
+            shots += (Shot(Play(first, shots=shots).due(terms) or terms.colours[0]),)
+        return shots
+
+
 class _ScoreCard:
     """The game while its events are being applied."""
 
@@ -61,15 +82,16 @@ class _ScoreCard:
         self.draw_winner: Colour | None = None
         self.conceded_by: Colour | None = None
         self.voided = False
-        self._ends: list[End] = []  # without their play, which later events may still change
-        self._plays: defaultdict[int, Play] = defaultdict(Play)
-        self._withdrawn_starters: dict[int, Colour | None] = {}
+        self.ends: list[End] = []  # without their play, which later events may still change
+        self._notes: defaultdict[int, _Notes] = defaultdict(_Notes)
         self._answers: dict[int, e.Answer] = {}
 
     def note(self, revision: int, event: e.Event) -> None:
         match event:
-            case e.Renamed():
-                self._rename(event)
+            case e.Renamed(names, players=players):
+                self.terms = self.terms.with_names(names, players)
+            case e.PlayerRenamed(name, new_name):
+                self.terms = self.terms.with_player_renamed(name, new_name)
             case e.DrawWon(team):
                 self.draw_winner = team
             case e.Conceded(team):
@@ -79,29 +101,22 @@ class _ScoreCard:
             case e.EndScored() | e.EndCorrected() | e.PictureAttached():
                 self._note_end(event)
             case e.StarterNamed() | e.ShotPlayed() | e.ShotsCorrected() | e.CallMade():
-                self._plays[event.end] = self._play_after(revision, event)
+                self._note_play(revision, event)
             case e.CallAnswered(call_id, answer):
                 self._answers[call_id] = answer
             case e.EndReplayed(end):
-                old = self._plays[end]
-                kept = replace(old, shots=(), calls=()) if old.first_by == "player" else Play()
-                self._plays = defaultdict(Play, {n: play for n, play in self._plays.items() if n < end})
-                self._plays[end] = replace(kept, replays=old.replays + 1)
-
-    def _rename(self, event: e.Renamed) -> None:
-        players = event.players or [team.players for team in self.terms.teams]
-        one, other = (
-            replace(team, name=event.names[side], players=players[side])
-            for side, team in enumerate(self.terms.teams)
-        )
-        self.terms = replace(self.terms, teams=(one, other))
+                old = self._notes[end]
+                kept = _Notes(old.first, "player") if old.first_by == "player" else _Notes()
+                for later in [number for number in self._notes if number > end]:
+                    del self._notes[later]
+                self._notes[end] = replace(kept, replays=old.replays + 1)
 
     def _note_end(self, event: e.EndScored | e.EndCorrected | e.PictureAttached) -> None:
-        ends, index = self._ends, event.end - 1
+        ends, index = self.ends, event.end - 1
         match event:
             case e.EndScored(number, team, points, state, reason, message, picture, by):
                 end = End(number, team, points, state, by, Play(), reason, message, picture)
-                ends.append(replace(end, evidence=event.evidence, by_hand=not (event.evidence or picture)))
+                ends.append(replace(end, evidence=event.evidence, by_hand=event.is_by_hand))
             case e.EndCorrected(_, team, points, by):
                 ends[index] = replace(
                     ends[index], team=team, points=points, state="final", by=by, reason=None, message=""
@@ -109,47 +124,49 @@ class _ScoreCard:
             case e.PictureAttached(_, picture, evidence) if index < len(ends):  # else its end was undone
                 ends[index] = replace(ends[index], picture=picture, evidence=evidence)
 
-    def _play_after(
+    def _note_play(
         self, revision: int, event: e.StarterNamed | e.ShotPlayed | e.ShotsCorrected | e.CallMade
-    ) -> Play:
-        play = self._plays[event.end]
+    ) -> None:
+        notes = self._notes[event.end]
         match event:
             case e.StarterNamed(_, team, by):
-                return replace(play, first=team, first_by=by)
+                notes.first, notes.first_by = team, by
             case e.ShotPlayed(end, team, at_s):
-                if self._withdrawn_starters.pop(end, None) == team and play.first is None:
-                    play = replace(play, first=team, first_by="camera")  # version 1 did not name it again
-                return replace(play, shots=(*play.shots, Shot(team, at_s, event.trace)))
-            case e.ShotsCorrected(end, 0, "camera") if play.first_by == "camera":
-                self._withdrawn_starters[end] = play.first
-                return replace(play, shots=(), first=None, first_by=None)  # its only ground was a shot
-            case e.ShotsCorrected(end, count):
-                return replace(play, shots=self._recounted(end, count))
-        call = Ruling(
-            revision, event.end, event.kind, event.team, event.shot, event.message, event.by, event.answer
+                if notes.counted:  # a shot that was seen settles those before it
+                    notes.seen, notes.counted = list(notes.shots(self._starter(end), self.terms)), 0
+                notes.seen.append(Shot(team, at_s, event.trace))
+            case e.ShotsCorrected(_, count, by):
+                del notes.seen[count:]
+                notes.counted = count - len(notes.seen)
+                if count == 0 and by == notes.first_by == "camera":  # its only ground was a shot
+                    notes.first = notes.first_by = None
+            case e.CallMade(end, kind, team, shot, message, answer, by):
+                notes.calls.append(Ruling(revision, end, kind, team, shot, message, by, answer))
+
+    def ends_that_count(self) -> int:
+        lead = 0
+        for end in self.ends:
+            lead += end.points if end.team == self.terms.colours[0] else -end.points
+            if self.terms.is_played_out(end.number, is_level=lead == 0):
+                return end.number
+        return len(self.ends)
+
+    def plays(self) -> list[Play]:
+        """Of every end, and then of the next."""
+        plays, first = [], self.terms.first
+        for number in range(1, len(self.ends) + 2):
+            notes, first = self._notes[number], self._new_starter(number) or first
+            calls = tuple(
+                replace(call, answer=self._answers.get(call.id, call.answer)) for call in notes.calls
+            )
+            plays.append(Play(first, notes.first_by, notes.shots(first, self.terms), calls, notes.replays))
+        return plays
+
+    def _new_starter(self, end: int) -> Colour | None:
+        """The team that scored last starts. None after a blank end, which keeps the starter."""
+        return self._notes[end].starter or (
+            self.ends[end - 2].team if 2 <= end < len(self.ends) + 2 else None
         )
-        return replace(play, calls=(*play.calls, call))
-
-    def ends(self) -> tuple[End, ...]:
-        return tuple(replace(end, play=self.play(end.number)) for end in self._ends)
-
-    def play(self, end: int) -> Play:
-        play = self._plays[end]
-        calls = tuple(replace(call, answer=self._answers.get(call.id, call.answer)) for call in play.calls)
-        return replace(play, first=self._starter(end), calls=calls)
 
     def _starter(self, end: int) -> Colour | None:
-        """The team that scored last starts; a blank end keeps the starter."""
-        for number in range(end, 1, -1):
-            known = self._plays[number].first or (
-                self._ends[number - 2].team if number - 2 < len(self._ends) else None
-            )
-            if known:
-                return known
-        return self._plays[1].first or self.terms.first
-
-    def _recounted(self, end: int, count: int) -> tuple[Shot, ...]:
-        play = replace(self.play(end), shots=self._plays[end].shots[:count])
-        while len(play.shots) < count:
-            play = replace(play, shots=(*play.shots, Shot(play.due(self.terms) or self.terms.colours[0])))
-        return play.shots
+        return next(filter(None, map(self._new_starter, range(end, 0, -1))), self.terms.first)

@@ -1,14 +1,14 @@
-"""What a game adds up to: its players' figures, its recap, and the scores that an end has held."""
+"""What a game adds up to: its players' figures and its recap."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scorer.rules import events as e
 from scorer.rules.diagram import BoardDiagram, Point, ShotTrace
 from scorer.rules.game import End, Game
 from scorer.rules.ruleset import Colour
+from scorer.rules.terms import name_key
 
 # Counts are whole numbers, so that adding a game and taking it away again leaves no trace.
 DISTANCE_STEPS = 1000  # to a house radius
@@ -27,12 +27,13 @@ class Appearance:
 
 
 def appearances(game: Game) -> Iterator[Appearance]:
-    """None for a voided game. Points belong to teams, so teammates share them."""
-    if game.voided:
-        return
-    for team in game.terms.teams:
-        rivals = game.terms.team(game.terms.other(team.colour)).players
-        for name in team.players:
+    """Points belong to teams, so teammates share them. A name that stands twice in a game is nobody's."""
+    uses = Counter(name_key(name) for team in game.terms.teams for name in team.people)
+    one, other = (
+        tuple(name for name in team.people if uses[name_key(name)] == 1) for team in game.terms.teams
+    )
+    for team, people, rivals in zip(game.terms.teams, (one, other), (other, one), strict=True):
+        for name in people:
             traces = list(_traces_of(game, name))
             stops = tuple(stop for trace, board in traces if (stop := _upright_stop(trace, board)))
             counts = _end_counts(game, team.colour)
@@ -64,9 +65,10 @@ def _end_counts(game: Game, colour: Colour) -> Counter[str]:
 
 def _traces_of(game: Game, name: str) -> Iterator[tuple[ShotTrace, BoardDiagram | None]]:
     for number, play in enumerate(game.plays, start=1):
+        board = play.board
         for shot, player in zip(play.shots, game.throwers(number), strict=True):
             if player == name and shot.trace:
-                yield shot.trace, play.board
+                yield shot.trace, board
 
 
 def _upright_stop(trace: ShotTrace, board: BoardDiagram | None) -> Point | None:
@@ -96,8 +98,16 @@ class Swing:
 
 def biggest_swing(game: Game) -> Swing | None:
     """Of equal swings, the last: it came when more was at stake."""
-    swings = [swing for end in game.ends for swing in _swings(end) if swing.points > 0]
+    swings = [
+        swing for end in game.ends if stands_as_played(end) for swing in _swings(end) if swing.points > 0
+    ]
     return max(reversed(swings), key=lambda swing: swing.points, default=None)
+
+
+def stands_as_played(end: End) -> bool:
+    """Whether its score is what the camera saw lying after its last shot."""
+    last = next((shot.trace for shot in reversed(end.play.shots) if shot.trace), ShotTrace(()))
+    return [piece.colour for piece in last.pieces if piece.counts] == [end.team] * end.points
 
 
 def _swings(end: End) -> Iterator[Swing]:
@@ -119,38 +129,6 @@ def closest_measure(game: Game) -> End | None:
     gaps = {
         end.number: abs(gap.size)
         for end in game.ends
-        if end.evidence and (gap := end.evidence.gap) and gap.against == "piece"
+        if end.evidence and (gap := end.evidence.gap) and gap.against == "piece" and not end.is_overruled
     }
     return game.ends[min(gaps, key=gaps.__getitem__) - 1] if gaps else None
-
-
-@dataclass(frozen=True)
-class ScoreChange:
-    revision: int
-    team: Colour | None
-    points: int
-    by: e.Source
-    how: str  # "scored", "corrected", "confirmed", or "undo" where Undo brought an earlier score back
-
-
-def score_changes(events: Sequence[e.Event], end: int) -> list[ScoreChange]:
-    """Every score that the end has held, oldest first, even those that were undone."""
-    changes: list[ScoreChange] = []
-    steps: list[e.Event] = []
-    held: list[tuple[Colour | None, int]] = []  # the scores that still stand, one on top of the other
-    for revision, event in enumerate(events, start=1):
-        if e.is_step(event):
-            steps.append(event)
-        step = steps.pop() if isinstance(event, e.Undone) else event
-        if not (isinstance(step, e.EndScored | e.EndCorrected) and step.end == end):
-            continue
-        if step is event:
-            score = step.team, step.points
-            how = "scored" if not held else "confirmed" if score == held[-1] else "corrected"
-            held.append(score)
-            changes.append(ScoreChange(revision, *score, event.by, how))
-            continue
-        held.pop()
-        if held:
-            changes.append(ScoreChange(revision, *held[-1], event.by, "undo"))
-    return changes

@@ -77,6 +77,12 @@ def swing_sentence(game: Game, swing: Swing, player: str | None) -> str:
     return f"{shot}: from {lying(swing.before)} to {lying(swing.after)}."
 
 
+def overruling_sentence(team: Colour | None, points: int) -> str:
+    """By colour, since a photo may have been read in colours that are not the game's."""
+    read = f"{points} for {team}" if team else "a blank end"
+    return f"This picture was read as {read}, which was overruled."
+
+
 def step_phrase(step: e.Event) -> str:
     """Completes "Undo ..."."""
     match step:

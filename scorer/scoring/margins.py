@@ -96,13 +96,17 @@ def _at_the_lines(ranking: Ranking, position: Position, config: TableConfig) -> 
 
 
 def narrowest_margin(ranking: Ranking, position: Position, config: TableConfig) -> Margin | None:
-    """Of the comparisons that would change the score, the one with fewest standard deviations to spare."""
+    """Of the comparisons that would change the score, the least certain; or the smallest, if all are."""
     found = chain(
         _between_pieces(ranking, position),
         _at_the_house(ranking, position),
         _at_the_lines(ranking, position, config),
     )
-    return min(found, key=lambda margin: abs(margin.gap) / (margin.uncertainty + HAIR), default=None)
+    return min(found, key=_to_spare, default=None)
+
+
+def _to_spare(margin: Margin) -> tuple[bool, float]:
+    return is_certain(margin), abs(margin.gap) / (1 if is_certain(margin) else margin.uncertainty + HAIR)
 
 
 def closest_team(ranking: Ranking, position: Position) -> str | None:

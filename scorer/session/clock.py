@@ -24,9 +24,12 @@ class Clock:
             self._tablet_at_boot_s = tablet_s - time.monotonic()
 
     def now(self) -> str:
+        return datetime.fromtimestamp(self.now_s(), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    def now_s(self) -> float:
         now_s = self._wall_s()
         if self._tablet_at_boot_s is not None:
             tablet_s = self._tablet_at_boot_s + time.monotonic()
             if tablet_s - now_s > UNSET_IF_BEHIND_S and not self._is_set():
                 now_s = tablet_s
-        return datetime.fromtimestamp(now_s, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return now_s

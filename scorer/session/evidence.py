@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -12,18 +13,19 @@ from calibration.board import Board
 from calibration.imaging import encode_jpeg
 from calibration.layout import Line
 from calibration.numerics import circle_points
-from scorer import phrases
 from scorer.config import TableConfig
 from scorer.images.closeup import closeup_jpeg, compared
 from scorer.images.decode import read_picture
 from scorer.images.picture import Picture
 from scorer.pieces.colours import white_of
 from scorer.position import Piece, Position
-from scorer.report import report
 from scorer.rules import diagram
 from scorer.rules.ruleset import Colour
 from scorer.rules.terms import Options
-from scorer.scoring.decision import Decision, ScoredPiece
+from scorer.scoring.corrections import BY_PLAYER
+from scorer.scoring.decision import Decision, Margin, ScoredPiece
+from scorer.session.history import deciding_gap, step_of
+from scorer.session.recipe import RECIPE_FILE, Recipe
 from scorer.storage.attachments import Attachments
 from scorer.storage.report import PHOTO_FILE, Crop, Report, ReportedScore, write_report
 
@@ -52,6 +54,12 @@ class Reading:
     picture: Picture
     # What live play needs to reproduce the call. Without any, the picture itself does.
     files: Mapping[str, bytes] = field(default_factory=dict)
+    steps: tuple[diagram.ReadingStep, ...] = ()  # if players corrected it
+    recipe: Recipe | None = None  # of a photo
+
+    @property
+    def source(self) -> Literal["camera", "photo"]:
+        return "camera" if self.files else "photo"
 
 
 def shot_trace(
@@ -116,7 +124,7 @@ def _print_colours(board: Board) -> tuple[str, ...]:
 
 
 def keep_picture(attachments: Attachments, picture: Picture) -> str | None:
-    return attachments.pictures.keep(encode_jpeg(_reduced(picture.bgr, PICTURE_PX), JPEG_QUALITY))
+    return attachments.keep_picture(encode_jpeg(_reduced(picture.bgr, PICTURE_PX), JPEG_QUALITY))
 
 
 def keep_evidence(attachments: Attachments, reading: Reading, options: Options) -> diagram.Evidence | None:
@@ -125,8 +133,9 @@ def keep_evidence(attachments: Attachments, reading: Reading, options: Options) 
     position = decision.position if decision else None
     if decision is None or position is None:
         return None
-    counting = [scored.piece.colour for scored in decision.pieces if scored.counts]
-    call = ReportedScore(counting[0] if counting else None, len(counting), decision.status, decision.message)
+    call = step_of(reading.source, decision.message, decision)
+    gap = deciding_gap(decision, reading.setup, reading.source)
+    magnified = replace(decision, margin=gap[0] if gap else None)
     return diagram.Evidence(
         status=call.status,
         message=call.message,
@@ -136,21 +145,21 @@ def keep_evidence(attachments: Attachments, reading: Reading, options: Options) 
         pieces=tuple(map(_placed, decision.pieces)),
         overlay=_overlay(decision, position, reading.picture),
         house_mm=reading.setup.house_mm,
-        gap=_gap(decision, position, reading.setup),
-        closeup=attachments.pictures.keep(closeup_jpeg(reading.picture.bgr, decision))
-        if compared(decision)
+        gap=gap and _gap(position, *gap),
+        closeup=attachments.keep_picture(closeup_jpeg(reading.picture.bgr, magnified))
+        if compared(magnified)
         else None,
-        frames=attachments.frames.keep(write_report(_report(reading, position.board, call, options))),
+        frames=attachments.keep_frames(write_report(_report(reading, position.board, call, options))),
+        steps=reading.steps,
     )
 
 
-def _gap(decision: Decision, position: Position, setup: TableConfig) -> diagram.Gap | None:
-    margin, message = decision.margin, phrases.margin(report(decision, setup))
-    if margin is None or message is None:
-        return None
-    colours = (position.pieces[index].colour for index in (margin.first, margin.second) if index is not None)
+def _gap(position: Position, margin: Margin, message: str) -> diagram.Gap:
+    pieces = [position.pieces[index] for index in (margin.first, margin.second) if index is not None]
+    if any(BY_PLAYER in piece.flags for piece in pieces) and not message.startswith("As marked"):
+        message = f"As marked, {message[0].lower()}{message[1:]}"
     size, uncertainty = _rounded((margin.gap, margin.uncertainty), DIGITS + 1)
-    return diagram.Gap(margin.against, tuple(colours), size, uncertainty, message)
+    return diagram.Gap(margin.against, tuple(piece.colour for piece in pieces), size, uncertainty, message)
 
 
 def _overlay(decision: Decision, position: Position, picture: Picture) -> diagram.Overlay:
@@ -169,14 +178,22 @@ def _overlay(decision: Decision, position: Position, picture: Picture) -> diagra
     return diagram.Overlay((width, height), house, tuple(ellipse(scored.piece) for scored in decision.pieces))
 
 
-def _report(reading: Reading, board: Board, call: ReportedScore, options: Options) -> Report:
+def _report(reading: Reading, board: Board, last: diagram.ReadingStep, options: Options) -> Report:
+    """A photo's call is its own, before any correction. The camera's is the one that it recorded."""
+    own = reading.steps[0] if reading.steps and reading.source == "photo" else last
+    call = ReportedScore(own.team, own.points, own.status, own.message)
+    said = tuple(step.message for step in reading.steps if step.by == "player")
+    report = Report(reading.source, reading.setup, call, options, corrections=said, files=reading.files)
     if reading.files:
-        return Report("camera", reading.setup, call, options, files=reading.files)
+        return report
     picture = reading.picture
     bgr, origin_px, scale = crop_to_board(picture, board, REPORT_PHOTO_PX)
     focal_px = picture.focal_px and picture.focal_px * scale
     crop = Crop(origin_px, _reduced_size(picture.bgr, REPORT_PHOTO_PX), focal_px, picture.orientation)
-    return Report("photo", reading.setup, call, options, crop=crop, files={PHOTO_FILE: encode_jpeg(bgr)})
+    files = {PHOTO_FILE: encode_jpeg(bgr)}
+    if reading.recipe and reading.recipe != Recipe():
+        files[RECIPE_FILE] = reading.recipe.scaled(scale).model_dump_json().encode()
+    return replace(report, crop=crop, files=files)
 
 
 def crop_to_board(picture: Picture, board: Board, long_side_px: int) -> tuple[Image, tuple[int, int], float]:

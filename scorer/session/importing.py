@@ -1,14 +1,15 @@
 """Importing an export while play goes on: first all of it is checked, and then it is stored."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import IO
 
 from scorer.session.session import Session
+from scorer.storage.codec import Entry
 from scorer.storage.importing import open_export
 
 SLOT = "import"
-GAMES_AT_A_TIME = 20  # play waits while they are stored
+EVENTS_AT_A_TIME = 2000  # play waits while they are stored
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Imported:
     imported: int
     already_here: int
     copies: int  # of the imported, those that differ from the stored game of the same id
+    frames_left_out: int  # the oldest ends', for which there was no room
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class _Progress:
 
 
 def import_export(session: Session, file: IO[bytes]) -> Imported:
-    """Raises `Invalid` with nothing stored. If the disk fills, importing again brings the rest."""
+    """Raises `Invalid` or `DiskFull` with nothing stored. Cut off, it brings the rest next time."""
     stored: set[str] = set()
 
     def show_progress(percent: float) -> None:
@@ -37,11 +39,22 @@ def import_export(session: Session, file: IO[bytes]) -> Imported:
     try:
         with open_export(file) as export:
             given = export.check(lambda: show_progress(50 * export.share_read))
-            games = export.games()
-            while batch := list(islice(games, GAMES_AT_A_TIME)):
+            export.check_room(session.attachments)
+            for batch in _batches(export.games()):
                 stored.update(session.adopt(batch))
                 show_progress(50 + 50 * export.share_read)
-            export.restore_files(session.attachments)
+            left_out = export.restore_files(session.attachments)
     finally:
         session.publish(SLOT, None)
-    return Imported(len(stored), len(given) - len(stored), len(stored - given))
+    return Imported(len(stored), len(given) - len(stored), len(stored - given), left_out)
+
+
+def _batches(games: Iterable[tuple[str, list[Entry]]]) -> Iterator[list[tuple[str, list[Entry]]]]:
+    batch, events = [], 0
+    for game in games:
+        batch.append(game)
+        events += len(game[1])
+        if events >= EVENTS_AT_A_TIME:
+            yield batch
+            batch, events = [], 0
+    yield batch

@@ -1,40 +1,52 @@
 """Photos that players measure and then correct. Everything slow here runs on the session's worker."""
 
+import io
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import IO
+
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from calibration.arrays import Point
 from calibration.board import Board
+from calibration.imaging import encode_jpeg
 from calibration.locate import refit_board
+from calibration.saved_pose import SavedPose
 from calibration.taught import IgnoredSpot
 from scorer.config import TableConfig
+from scorer.images.decode import PictureError, read_picture
 from scorer.images.picture import Picture
-from scorer.pieces.locate import board_at_taps, locate_board
 from scorer.position import Position
-from scorer.rules.allowed import Conflict, NotFound, Refused
+from scorer.rules.allowed import Conflict, NotFound
+from scorer.rules.diagram import ReadingStep
 from scorer.rules.game import Game
+from scorer.rules.history import own_words
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
 from scorer.scoring.pipeline import score_picture
+from scorer.session.evidence import Reading
+from scorer.session.history import step_of
 from scorer.session.photo_corrections import (
     ChosenHouse,
-    Complete,
     Correction,
-    Mark,
     PhotoPosition,
     Remove,
     Teach,
     check_inside,
     marks_of,
 )
+from scorer.session.recipe import MAX_STEPS, Recipe, Step, chosen_house, read_corrected
+from scorer.session.session import Session
 from scorer.session.snapshot import Taught
+from scorer.storage.pending import PendingPhotos
 
-KEPT_BYTES = 110_000_000  # of decoded pictures: three from a phone
+KEPT_BYTES = 40_000_000  # of decoded pictures: one from a phone. The others are read again from the disk
 KEPT_MEASUREMENTS = 200  # every correction makes one
-MAX_STEPS = 100  # on one photo; each is made again whenever the photo is read again
+STILL_QUALITY = 95
 
 # Changes what the board's profile remembers, and gives the outcome.
 Remember = Callable[[Callable[[Taught], Taught]], Taught]
@@ -61,16 +73,6 @@ class Purpose:
         return replace(config, pieces=1, rules=replace(config.rules, must_touch_house=False))
 
 
-@dataclass(frozen=True)
-class Step:
-    """A correction, with what it takes to make it again or to undo it."""
-
-    correction: Correction
-    marks: tuple[Mark, ...] = ()  # the pieces that the player was looking at
-    replaced: Taught = field(default_factory=Taught)  # what teaching took out of the profile
-    spot: IgnoredSpot | None = None  # what ignoring put into it
-
-
 @dataclass(frozen=True, eq=False)
 class Measurement:
     """One decision on one picture. A correction makes another, so a request can always be repeated."""
@@ -79,8 +81,9 @@ class Measurement:
     config: TableConfig
     decision: Decision
     purpose: Purpose
-    camera_board: Board | None = None  # as live play knows it, for a still from the table's camera
+    known_board: Board | None = None  # from live play, or from taps on an earlier photo
     steps: tuple[Step, ...] = ()
+    history: tuple[ReadingStep, ...] = ()  # the photo's own reading, and what was done to it
     lapsed: int = 0  # of the steps, those that the last reading left without a piece or team to apply to
     before_last_step: "Measurement | None" = None  # where the photo has not been read again since
     photo_id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -90,6 +93,37 @@ class Measurement:
         if (self.purpose.game_id, self.purpose.end) != (game_id, end):
             raise Conflict("That photo was measured for another end; take a new one.")
 
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(steps=self.steps, pose=SavedPose.of(self.known_board) if self.known_board else None)
+
+    @property
+    def reading(self) -> Reading:
+        steps = self.history if self.steps else ()
+        return Reading(self.decision, self.config, self.picture, steps=steps, recipe=self.recipe)
+
+    def noting(self, deed: str) -> "Measurement":
+        """With this in its history. With no correction left, the photo speaks for itself again."""
+        if self.steps:
+            return replace(
+                self, history=(*self.history, step_of("player", f"A player {deed}.", self.decision))
+            )
+        words = own_words("photo", self.decision.status, self.decision.message)
+        return replace(self, history=(step_of("photo", words, self.decision),))
+
+
+class _Note(BaseModel):
+    """A measurement on the disk."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    config: TableConfig
+    purpose: Purpose
+    recipe: Recipe
+    history: tuple[ReadingStep, ...]
+    focal_px: float | None  # a camera's still has no EXIF to hold these
+    orientation: int
+
 
 @dataclass(frozen=True, eq=False)
 class _TappedHouse:
@@ -98,46 +132,55 @@ class _TappedHouse:
 
 
 class Measurements:
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
+        self._worker, self._pending = session.worker, PendingPhotos(session.folder, session.attachments)
         self._lock = threading.Lock()
         self._kept: OrderedDict[str, Measurement] = OrderedDict()
         self._tapped: dict[str, _TappedHouse] = {}  # by game
 
-    def decide(self, picture: Picture, config: TableConfig, seen: Position | None = None) -> Decision:
-        """`seen` is live play's reading. Where no house is found, the board that was last tapped is tried."""
+    def decide(
+        self, picture: Picture, config: TableConfig, seen: Position | None = None
+    ) -> tuple[Decision, Board | None]:
+        """With the board, if it was known: from live play's reading, `seen`, or from the last taps."""
         if seen:
-            return score_position(seen, config)
+            return score_position(seen, config), seen.board
         decision = score_picture(picture, config)
         tapped = self._tapped.get(config.rules.name)
         if decision.reason == "no_house" and tapped and (board := refit_board(picture.bgr, tapped.board)):
-            return score_picture(picture, config, board=board)
-        return decision
+            return score_picture(picture, config, board=board), board
+        return decision, None
 
     def measure(
-        self, picture: Picture, config: TableConfig, purpose: Purpose, seen: Position | None = None
+        self,
+        picture: Picture,
+        file: IO[bytes] | None,
+        config: TableConfig,
+        purpose: Purpose,
+        seen: Position | None,
     ) -> Measurement:
+        """`file` is the one that the picture was read from, if any."""
         config = purpose.applied_to(config)
-        decision = self.decide(picture, config, seen)
-        return self._keep(Measurement(picture, config, decision, purpose, seen.board if seen else None))
+        decision, board = self.decide(picture, config, seen)
+        first = Measurement(picture, config, decision, purpose, board).noting("")
+        self._pending.keep_photo(first.photo_id, file or io.BytesIO(encode_jpeg(picture.bgr, STILL_QUALITY)))
+        return self._keep(first)
 
     def get(self, measurement_id: str) -> Measurement:
+        """Not for the worker itself, on which a measurement that has left the memory is made again."""
         with self._lock:
-            if measurement_id not in self._kept:
-                raise NotFound("That photo is no longer here; measure it again.")
-            return self._kept[measurement_id]
+            kept = self._kept.get(measurement_id)
+        return kept or self._worker.run(
+            lambda: self._kept.get(measurement_id) or self._remade(measurement_id)
+        )
 
     def photo(self, photo_id: str) -> Picture:
-        with self._lock:
-            for kept in self._kept.values():
-                if kept.photo_id == photo_id:
-                    return kept.picture
-        raise NotFound("That photo is no longer here; measure it again.")
+        return self._picture_in_memory(photo_id) or self._worker.run(lambda: self._picture(photo_id))
 
     def reconfigure(self, before: Measurement, config: TableConfig, purpose: Purpose) -> Measurement:
         """The same photo and corrections, with other settings or for another end."""
-        board = before.camera_board if config.rules.name == before.config.rules.name else None
-        changed = replace(before, config=purpose.applied_to(config), purpose=purpose, camera_board=board)
-        return self._keep(self._read_again(changed))
+        board = before.known_board if config.rules.name == before.config.rules.name else None
+        changed = replace(before, config=purpose.applied_to(config), purpose=purpose, known_board=board)
+        return self._keep(self._read_again(changed).noting("changed the settings"))
 
     def correct(self, before: Measurement, correction: Correction, remember: Remember) -> Measurement:
         """Raises `Refused`, and then nothing has been remembered."""
@@ -146,17 +189,19 @@ class Measurements:
             raise Conflict("This photo has had too many corrections; take a new one.")
         if isinstance(correction, ChosenHouse):
             after = self._read_again(replace(before, steps=(*before.steps, Step(correction))))
-            return self._keep(replace(after, before_last_step=before))
+            return self._keep(replace(after, before_last_step=before).noting("marked the house"))
         if before.decision.position is None:
             raise Conflict("Mark the house first.")
         photo = PhotoPosition(before.picture, before.config, before.decision.position)
         if isinstance(correction, Teach):
-            return self._keep(self._teach(before, photo, correction, remember))
-        if isinstance(correction, Remove) and correction.edit == "ignore":
-            return self._keep(self._ignore(before, photo, correction, remember))
-        decision = score_position(photo.corrected(correction), before.config)
-        steps = (*before.steps, Step(correction, marks_of(photo.position)))
-        return self._keep(replace(before, decision=decision, steps=steps, before_last_step=before))
+            after = self._teach(before, photo, correction, remember)
+        elif isinstance(correction, Remove) and correction.edit == "ignore":
+            after = self._ignore(before, photo, correction, remember)
+        else:
+            decision = score_position(photo.corrected(correction), before.config)
+            steps = (*before.steps, Step(correction, marks_of(photo.position)))
+            after = replace(before, decision=decision, steps=steps, before_last_step=before)
+        return self._keep(after.noting(photo.deed(correction)))
 
     def undo(self, measurement: Measurement, remember: Remember) -> Measurement:
         """Without the last correction. If that taught the board something, the board forgets it."""
@@ -170,11 +215,14 @@ class Measurements:
             config = _knowing(config, remember(lambda taught: replace(taught, team_samples=samples)))
         elif spot := step.spot:
             config = _knowing(config, remember(lambda taught: without_spot(taught, spot)))
-        return self._keep(self._read_again(replace(measurement, config=config, steps=measurement.steps[:-1])))
+        after = self._read_again(replace(measurement, config=config, steps=measurement.steps[:-1]))
+        return self._keep(after.noting("took back a correction"))
 
     def forget_spot(self, measurement: Measurement, spot: IgnoredSpot, remember: Remember) -> Measurement:
         config = _knowing(measurement.config, remember(lambda taught: without_spot(taught, spot)))
-        return self._keep(self._read_again(replace(measurement, config=config)))
+        return self._keep(
+            self._read_again(replace(measurement, config=config)).noting("stopped ignoring a spot")
+        )
 
     def last_taps(self, measurement: Measurement) -> list[Point]:
         """Where the house was last marked, in this picture's pixels: a start for marking it again."""
@@ -205,31 +253,48 @@ class Measurements:
         )
 
     def _read_again(self, measurement: Measurement) -> Measurement:
-        picture, config = measurement.picture, measurement.config
-        board = self._marked_board(measurement) or measurement.camera_board
-        decision = score_picture(picture, config, board=board) if board else self.decide(picture, config)
+        picture, config, known = measurement.picture, measurement.config, measurement.known_board
         steps = tuple(step for step in measurement.steps if step.spot in (None, *config.ignored_spots))
-        lapsed = 0
-        if decision.position and steps:
-            position, lapsed = _replayed(PhotoPosition(picture, config, decision.position), steps)
-            decision = score_position(position, config)
+        decision, lapsed = read_corrected(picture, config, steps, known)
+        house = chosen_house(steps)
+        if house and house.ring_px and decision.position:
+            width, height = picture.size_px
+            taps = tuple((u / width, v / height) for u, v in (house.centre_px, house.ring_px))
+            self._tapped[config.rules.name] = _TappedHouse(decision.position.board, taps)
         return replace(measurement, decision=decision, steps=steps, lapsed=lapsed, before_last_step=None)
 
-    def _marked_board(self, measurement: Measurement) -> Board | None:
-        picture, config = measurement.picture, measurement.config
-        houses = [step.correction for step in measurement.steps if isinstance(step.correction, ChosenHouse)]
-        if not houses:
-            return None
-        centre_px, ring_px = houses[-1].centre_px, houses[-1].ring_px
-        if ring_px is None:
-            return locate_board(picture, config, near_px=centre_px)
-        board, (width, height) = board_at_taps(picture, config, centre_px, ring_px), picture.size_px
-        taps = tuple((u / width, v / height) for u, v in (centre_px, ring_px))
-        self._tapped[config.rules.name] = _TappedHouse(board, taps)
-        return board
+    def _remade(self, measurement_id: str) -> Measurement:
+        photo_id = measurement_id.partition("-")[0]
+        with _if_still_here():
+            note = _Note.model_validate_json(self._pending.note(measurement_id))
+        picture = replace(self._picture(photo_id), focal_px=note.focal_px, orientation=note.orientation)
+        board, steps = note.recipe.board_in(picture), note.recipe.steps
+        decision, lapsed = read_corrected(picture, note.config, steps, board)
+        remade = Measurement(picture, note.config, decision, note.purpose, board, steps, note.history, lapsed)
+        return self._hold(replace(remade, photo_id=photo_id, id=measurement_id))
 
-    def _keep(self, measurement: Measurement) -> Measurement:
-        measurement = replace(measurement, id=secrets.token_hex(8))
+    def _picture_in_memory(self, photo_id: str) -> Picture | None:
+        with self._lock:
+            return next((kept.picture for kept in self._kept.values() if kept.photo_id == photo_id), None)
+
+    def _picture(self, photo_id: str) -> Picture:
+        with _if_still_here():
+            return self._picture_in_memory(photo_id) or read_picture(self._pending.photo_path(photo_id))
+
+    def _keep(self, made: Measurement) -> Measurement:
+        made = replace(made, id=f"{made.photo_id}-{secrets.token_hex(4)}")
+        note = _Note(
+            config=made.config,
+            purpose=made.purpose,
+            recipe=made.recipe,
+            history=made.history,
+            focal_px=made.picture.focal_px,
+            orientation=made.picture.orientation,
+        )
+        self._pending.keep_note(made.id, note.model_dump_json())
+        return self._hold(made)
+
+    def _hold(self, measurement: Measurement) -> Measurement:
         with self._lock:
             self._kept[measurement.id] = measurement
             while len(self._kept) > KEPT_MEASUREMENTS or self._is_over_budget():
@@ -237,8 +302,16 @@ class Measurements:
         return measurement
 
     def _is_over_budget(self) -> bool:
-        pictures = {kept.picture for kept in self._kept.values()}
-        return len(pictures) > 1 and sum(picture.bgr.nbytes for picture in pictures) > KEPT_BYTES
+        sizes = {kept.photo_id: kept.picture.bgr.nbytes for kept in self._kept.values()}
+        return len(sizes) > 1 and sum(sizes.values()) > KEPT_BYTES
+
+
+@contextmanager
+def _if_still_here() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, PictureError, ValidationError):
+        raise NotFound("That photo is no longer here; measure it again.") from None
 
 
 def without_spot(taught: Taught, spot: IgnoredSpot) -> Taught:
@@ -247,18 +320,3 @@ def without_spot(taught: Taught, spot: IgnoredSpot) -> Taught:
 
 def _knowing(config: TableConfig, taught: Taught) -> TableConfig:
     return replace(config, team_samples=taught.team_samples, ignored_spots=taught.ignored_spots)
-
-
-def _replayed(photo: PhotoPosition, steps: tuple[Step, ...]) -> tuple[Position, int]:
-    """The position with these corrections, and how many of them could not be made."""
-    lapsed = 0
-    for step in steps:
-        # The players vouched for the pieces that they saw, and not for another reading's.
-        if isinstance(step.correction, Complete) and not photo.shows(step.marks):
-            lapsed += 1
-            continue
-        try:
-            photo = replace(photo, position=photo.corrected(step.correction))
-        except Refused:
-            lapsed += not isinstance(step.correction, Remove)  # what is gone needs no removing
-    return photo.position, lapsed

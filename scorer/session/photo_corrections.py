@@ -23,6 +23,7 @@ from scorer.position import Obstruction, Piece, Position
 from scorer.rules.allowed import Invalid, NotFound
 from scorer.rules.ruleset import Colour
 from scorer.scoring import corrections
+from scorer.session.history import deed
 from scorer.session.tapping import tapped_piece
 
 # In piece radii.
@@ -152,6 +153,31 @@ class PhotoPosition:
             case Complete():
                 return replace(corrections.rule_complete(position), colours_seen=())
         return position
+
+    def deed(self, correction: Correction) -> str:
+        """Completes "A player ...", for a correction that this position has taken."""
+        word = self.config.rules.piece_word
+
+        def colour(px: Point) -> Colour | None:
+            return None if (index := self._find(px)) is None else self.position.pieces[index].colour
+
+        match correction:
+            case Mark(marked, px):
+                return deed("recolour" if colour(px) else "add", colour(px) or marked, marked, self.config)
+            case Move(px):
+                return deed("move", colour(px), None, self.config)
+            case Remove(px, is_patch) if is_patch or not colour(px):
+                return f"said that a patch hides no {word}"
+            case Remove(px):
+                return deed("remove", colour(px), None, self.config)
+            case Closer(px, than_px):
+                return deed("closer", colour(px), colour(than_px), self.config)
+            case RulePiece(px, holds, edit):
+                opposite: corrections.Action = "out_of_house" if edit == "in_house" else "out_of_play"
+                return deed(edit if holds else opposite, colour(px), None, self.config)
+            case Teach():
+                return f"pointed out a {word} of each side"
+        return f"said that every {word} is marked right"
 
     def shows(self, marks: Sequence[Mark]) -> bool:
         """Whether it has just these pieces."""

@@ -13,13 +13,14 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Self
 
+from calibration.files import remove_drafts
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.rules import events as e
 from scorer.rules.allowed import Conflict, NotFound, check, check_terms
 from scorer.rules.game import Game
 from scorer.rules.ruleset import COIN, GameName
-from scorer.rules.terms import GameConfig
+from scorer.rules.terms import GameConfig, name_key
 from scorer.session.clock import Clock
 from scorer.session.evidence import Reading, keep_evidence, keep_picture
 from scorer.session.snapshot import Slot, Snapshot, Taught
@@ -53,15 +54,17 @@ class Session:
     ) -> None:
         """With no folder, nothing outlasts `close`. Raises `RecordError`."""
         with ExitStack() as opened:
-            self._log = EventLog(folder)
-            opened.callback(self._log.close)
             self.folder = folder or Path(
                 opened.enter_context(tempfile.TemporaryDirectory(prefix="shotrock-"))
             )
-            self.attachments = Attachments(self.folder)
+            self.clock = clock or Clock()
+            self.attachments = Attachments(self.folder, self.clock.now_s)
+            self.attachments.make_room()
+            self._log = EventLog(folder)
+            opened.callback(self._log.close)
+            remove_drafts(self.folder)  # only now is it sure that no other shotrock is writing them
             self.pictures = self.attachments.pictures
             self.profile_path = profile_path  # the file that --board named
-            self.clock = clock or Clock()
             self.worker = Worker()
             self.closed = False
             self._changed = threading.Condition()  # its lock is re-entrant, so listeners may send commands
@@ -165,7 +168,7 @@ class Session:
             _check_revision(self._snapshot.game, if_revision, if_game)
             started = e.Started(terms)
             record = Record.of(secrets.token_hex(6), [Entry(self.clock.now(), started)])
-            self._write(lambda: self._log.append_and_show(None, record, record.game.id))
+            self._writable_log().append_and_show(None, record, record.game.id)
             self._cache(record)
             self._tell_game_listeners([(None, started, record.game)])
             self._announce(replace(self._snapshot, game=record.game))
@@ -187,9 +190,9 @@ class Session:
                 after = Record.of(game_id, [*after.entries, entry])
                 steps.append((game, event, after.game))
             if is_shown and after.game.voided:
-                self._write(lambda: self._log.append_and_show(before, after, None))
+                self._writable_log().append_and_show(before, after, None)
             else:
-                self._write(lambda: self._log.append([(before, after)]))
+                self._writable_log().append([(before, after)])
             self._cache(after)
             self._tell_game_listeners(steps)
             if is_shown:
@@ -202,6 +205,8 @@ class Session:
         """Record an end with its picture, position and frames."""
         game = self._allowing(game_id, scored, if_revision)
         picture = keep_picture(self.attachments, reading.picture)
+        if picture is None and scored.by == "player":  # who can try again, where the camera cannot
+            raise DiskFull("this photo")
         evidence = keep_evidence(self.attachments, reading, game.terms.options)
         return self.apply(
             game_id, replace(scored, picture=picture, evidence=evidence), if_revision=if_revision
@@ -218,8 +223,19 @@ class Session:
         self._allowing(game_id, e.PictureAttached(end, None))
         picture = keep_picture(self.attachments, photo)
         if picture is None:
-            raise DiskFull("The photo could not be kept; check that the disk has room.")
+            raise DiskFull("this photo")
         return self.apply(game_id, e.PictureAttached(end, picture))
+
+    def rename_player(self, old: str, new: str) -> None:
+        """In all their games. Given another player's name, the two become one. Play goes on meanwhile."""
+        self.player(old)
+        with self._changed:
+            games = self._log.index.people_by_game(old)
+        for people in games.values():
+            if name_key(new) != name_key(old) and name_key(new) in people:
+                raise Conflict(f"{old} and {new} played in one game, so they are two people.", field="to")
+        for game_id in games:
+            self.apply(game_id, e.PlayerRenamed(old, new))
 
     def set_voided(self, game_id: str, voided: bool, *, if_revision: int | None = None) -> Game:
         with self._changed:
@@ -238,7 +254,7 @@ class Session:
             _check_revision(self._snapshot.game, None, if_game)
             _check_revision(self.game(game_id) if game_id else self._snapshot.game, if_revision)
             game = self.set_voided(game_id, False) if game_id else None
-            self._write(lambda: self._log.show(game_id))
+            self._writable_log().show(game_id)
             self._announce(replace(self._snapshot, game=game))
 
     def adopt(self, games: Sequence[tuple[str, Sequence[Entry]]]) -> list[str]:
@@ -248,7 +264,7 @@ class Session:
         """
         with self._changed:
             changes = {after.game.id: (before, after) for before, after in map(self._merged, games) if after}
-            self._write(lambda: self._log.append(list(changes.values())))
+            self._log.append(list(changes.values()))
             for game_id in changes:
                 self._recent.pop(game_id, None)
             shown = self._snapshot.game
@@ -262,7 +278,7 @@ class Session:
     def remember(self, key: str, text: str | None) -> None:
         """Keep a small text over a restart, outside the log and its exports."""
         with self._changed:
-            self._write(lambda: self._log.remember(key, text))
+            self._writable_log().remember(key, text)
 
     def set_setup(self, setup: TableConfig) -> None:
         with self._changed:
@@ -305,14 +321,9 @@ class Session:
             game_id += COPY_MARK
         return None, Record.of(game_id, entries)
 
-    def _write(self, write: Callable[[], None]) -> None:
-        """On a full disk, kept files make room for the score."""
-        try:
-            write()
-        except DiskFull:
-            if not self.attachments.free_space():
-                raise
-            write()
+    def _writable_log(self) -> EventLog:
+        self.attachments.make_room()
+        return self._log
 
     def _cache(self, record: Record) -> None:
         self._recent.pop(record.game.id, None)

@@ -1,9 +1,11 @@
-"""The files kept with ends, within disk budgets: pictures, and the frames that reproduce a call."""
+"""The files kept with ends. Pictures stay; the frames that reproduce a call can be spared."""
 
 import errno
 import logging
+import os
 import re
 import secrets
+import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,31 +13,28 @@ from pathlib import Path
 
 from calibration.files import write_atomically
 
-PICTURES_BYTES = 200_000_000  # over a thousand ends, and a small part of the smallest SD card
 FRAMES_BYTES = 200_000_000  # about 100 ends; a wrong call is reported soon or never
-FREED_BYTES = 5_000_000  # at a time, on a full disk: an evening's scores and replays
+RESERVE_BYTES = 20_000_000  # that frames leave free on the disk: an evening's scores and photos
 
 
 class KeptFiles:
-    """The oldest files make room for new ones. They are numbered, since a Pi's clock jumps."""
+    """A folder of files under names of our own. Each bears the time of its end as its time of change."""
 
-    def __init__(
-        self, folder: Path, suffix: str, budget_bytes: int, free_space: Callable[[], bool] | None = None
-    ) -> None:
-        """`free_space` is called when the disk is full, and says whether it deleted anything."""
+    def __init__(self, folder: Path, suffix: str) -> None:
         self.folder = folder
         self._pattern = re.compile(rf"[0-9]{{8}}-[0-9a-f]{{8}}\.{suffix}")
         self._suffix = suffix
-        self._budget_bytes = budget_bytes
-        self._free_space = free_space or self.drop_oldest
-        self._lock = threading.RLock()
 
     def is_name(self, name: str) -> bool:
         return bool(self._pattern.fullmatch(name))
 
     def names(self) -> list[str]:
-        """Oldest first."""
         return sorted(path.name for path in self.folder.glob("*") if self.is_name(path.name))
+
+    def oldest_first(self) -> list[tuple[float, str, int]]:
+        """The time, name and size of each."""
+        facts = ((name, (self.folder / name).stat()) for name in self.names())
+        return sorted((fact.st_mtime, name, fact.st_size) for name, fact in facts)
 
     def has(self, name: str | None) -> bool:
         return bool(name and self.is_name(name) and (self.folder / name).is_file())
@@ -46,65 +45,65 @@ class KeptFiles:
         except OSError:
             return None
 
-    def keep(self, content: bytes) -> str | None:
-        """The file's name; None if it could not be written, which must not cost the end its score."""
-        with self._lock:
-            try:
-                number = max((int(name[:8]) for name in self.names()), default=0) + 1
-                name = f"{min(number, 99_999_999):08}-{secrets.token_hex(4)}.{self._suffix}"
-                self.trim(len(content))
-                self._write(name, content)
-            except OSError as error:
-                logging.getLogger(__name__).warning("A file of the end was not kept: %s", error)
-                return None
+    def keep(self, content: bytes, at_s: float) -> str | None:
+        """The file's name; None if it could not be written."""
+        name = f"{int(at_s / 60) % 10**8:08}-{secrets.token_hex(4)}.{self._suffix}"
+        try:
+            self.write(name, content, at_s)
+        except OSError as error:
+            logging.getLogger(__name__).warning("A file of the end was not kept: %s", error)
+            return None
         return name
 
-    def restore(self, name: str, content: bytes) -> None:
-        """Put back an exported file, under the name by which its game knows it. Raises OSError."""
-        if self.is_name(name) and not self.has(name):
-            write_atomically(self.folder / name, content, private=True)
-
-    def trim(self, room_bytes: int = 0) -> None:
-        """Delete the oldest files until the budget has this much room."""
-        with self._lock:
-            used = room_bytes
-            for name in reversed(self.names()):
-                used += (self.folder / name).stat().st_size
-                if used > self._budget_bytes:
-                    (self.folder / name).unlink()
-
-    def drop_oldest(self) -> bool:
-        """Whether any space was freed."""
-        freed = 0
-        with self._lock, suppress(OSError):
-            for path in (self.folder / name for name in self.names()):
-                size = path.stat().st_size
-                path.unlink()
-                freed += size
-                if freed >= FREED_BYTES:
-                    break
-        return freed > 0
-
-    def _write(self, name: str, content: bytes) -> None:
-        try:
-            write_atomically(self.folder / name, content, private=True)
-        except OSError as error:
-            if not (is_disk_full(error) and self._free_space()):
-                raise
-            write_atomically(self.folder / name, content, private=True)
+    def write(self, name: str, content: bytes, at_s: float) -> None:
+        write_atomically(self.folder / name, content, private=True)
+        os.utime(self.folder / name, (at_s, at_s))
 
 
 class Attachments:
-    def __init__(self, folder: Path) -> None:
-        self.frames = KeptFiles(folder / "frames", "zip", FRAMES_BYTES)
-        self.pictures = KeptFiles(folder / "pictures", "jpg", PICTURES_BYTES, self.free_space)
+    def __init__(self, folder: Path, now_s: Callable[[], float]) -> None:
+        self.pictures = KeptFiles(folder / "pictures", "jpg")
+        self.frames = KeptFiles(folder / "frames", "zip")
+        self.now_s = now_s
+        self._folder = folder
+        self._lock = threading.RLock()
 
-    def by_folder(self) -> dict[str, KeptFiles]:
-        return {files.folder.name: files for files in (self.pictures, self.frames)}
+    @property
+    def spare_bytes(self) -> int:
+        """How much may be added to the disk before frames have to go. Negative once they do."""
+        return shutil.disk_usage(self._folder).free - RESERVE_BYTES
 
-    def free_space(self) -> bool:
-        """Frames go first, then pictures. Scores and replays never do."""
-        return self.frames.drop_oldest() or self.pictures.drop_oldest()
+    @property
+    def frames_room_bytes(self) -> int:
+        with self._lock:
+            return FRAMES_BYTES - sum(size for _, _, size in self.frames.oldest_first())
+
+    def keep_picture(self, jpeg: bytes) -> str | None:
+        self.make_room(len(jpeg))
+        return self.pictures.keep(jpeg, self.now_s())
+
+    def keep_frames(self, content: bytes) -> str | None:
+        with self._lock, suppress(OSError):
+            self._drop_frames(len(content) - min(self.frames_room_bytes, self.spare_bytes))
+            if len(content) <= self.spare_bytes:
+                # A Pi's clock may go back, and these are the newest whatever it says.
+                times_s = (at_s + 1 for at_s, _, _ in self.frames.oldest_first())
+                return self.frames.keep(content, max([self.now_s(), *times_s]))
+        return None
+
+    def make_room(self, size_bytes: int = 0) -> None:
+        """On a disk that is nearly full, drop the oldest frames."""
+        with suppress(OSError):  # the write that follows will say what is wrong
+            if (lacking_bytes := size_bytes - self.spare_bytes) > 0:
+                self._drop_frames(lacking_bytes)
+
+    def _drop_frames(self, size_bytes: int) -> None:
+        with self._lock:
+            for _, name, size in self.frames.oldest_first():
+                if size_bytes <= 0:
+                    break
+                (self.frames.folder / name).unlink()
+                size_bytes -= size
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -5,12 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from scorer.rules.events import Event, PictureAttached, Voided
+from scorer.rules.events import Event, PictureAttached, PlayerRenamed, Voided
 
-VERSION = 2  # of the database; and the newest version of an event or an export
+VERSION = 3  # of the database; and the newest version of an event or an export
 MEASURED_FIELDS = ("trace", "evidence")  # nine tenths of a camera game's bytes
 
-_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+TaggedEvent = Annotated[Event, Field(discriminator="event")]
+_EVENT: TypeAdapter[Event] = TypeAdapter(TaggedEvent)
 
 
 class RecordError(Exception):
@@ -18,7 +19,8 @@ class RecordError(Exception):
 
 
 class DiskFull(RecordError):
-    """The same write may succeed once space is freed."""
+    def __init__(self, what: str = "this") -> None:
+        super().__init__(f"The disk is too full for {what}; free some space, then try again.")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Entry:
 
 def version_of(event: Event) -> int:
     """The first version that has this kind of event. Added fields need no new version."""
-    return 2 if isinstance(event, PictureAttached | Voided) else 1
+    return {PictureAttached: 2, Voided: 2, PlayerRenamed: 3}.get(type(event), 1)
 
 
 def encode(event: Event) -> dict[str, Any]:

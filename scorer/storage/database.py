@@ -1,19 +1,22 @@
 """The SQLite file: opening it safely, its schema, and its faults in words. One thread at a time uses it."""
 
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from scorer.storage.codec import VERSION, DiskFull, RecordError
+from scorer.storage.codec import VERSION, RecordError
 
 FILE_NAME = "games.sqlite3"
 LOCK_NAME = "lock"
 APPLICATION_ID = int.from_bytes(b"ROCK")
 MAX_FULLY_CHECKED_BYTES = 20_000_000  # past this, start-up leaves the bulky table to be checked when read
+MIN_SHARED_BYTES = 100_000  # free, for the file through which SQLite's connections share a database
 
-# By the version that brought them. Each later version only adds tables.
+# By the version that brought them. A later version only adds tables, or has the derived ones made again.
 _LOG_TABLES = {
     1: {
         "games": "number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE",
@@ -54,7 +57,7 @@ class Database:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 opened.enter_context(closing(_claim(self._path.parent)))
                 self._inspect(self._path)
-            self._db = sqlite3.connect(self._path or ":memory:", check_same_thread=False)
+            self._db = _connect(self._path, "rwc")
             opened.callback(self._db.close)
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose commits when the power goes
@@ -64,7 +67,7 @@ class Database:
         self._opened.close()
 
     def upgrade(self) -> bool:
-        """Add the tables that the file lacks, and say whether there were any. Call it in a transaction."""
+        """Add the tables that the file lacks, and say whether it was older. Call it in a transaction."""
         [(version,)] = self.execute("PRAGMA user_version")
         for later in range(version + 1, VERSION + 1):
             for statement in _schema(later):
@@ -111,7 +114,7 @@ class Database:
             )
         if start not in (b"", _MAGIC):  # SQLite would take a one-byte file for a new one
             raise self.damaged()
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+        with closing(_connect(path, "ro")) as db:
             try:
                 self._check(db, is_large=path.stat().st_size > MAX_FULLY_CHECKED_BYTES)
             except sqlite3.OperationalError as error:
@@ -140,13 +143,22 @@ class Database:
             yield
         except (OSError, sqlite3.OperationalError) as error:
             cause = getattr(error, "strerror", None) or error
-            kind = DiskFull if getattr(error, "sqlite_errorname", "") == "SQLITE_FULL" else RecordError
-            raise kind(
+            raise RecordError(
                 f"{self._path} cannot be used ({cause}): check that its folder is writable and that the "
                 "disk has room."
             ) from error
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self.damaged() from error
+
+
+def _connect(path: Path | None, mode: str) -> sqlite3.Connection:
+    address = f"{path.resolve().as_uri()}?mode={mode}" if path else ":memory:"
+    is_full = path is not None and shutil.disk_usage(path.parent).free < MIN_SHARED_BYTES
+    if is_full:  # with no locks of its own and no other connection, SQLite opens without writing
+        address += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+    db = sqlite3.connect(address, uri=True, check_same_thread=False)
+    db.execute(f"PRAGMA locking_mode = {'EXCLUSIVE' if is_full else 'NORMAL'}")
+    return db
 
 
 def _was_used(folder: Path) -> bool:

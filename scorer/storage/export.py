@@ -42,10 +42,10 @@ def export_zip(games_json: Iterable[bytes], attachments: Attachments) -> Iterato
             for part in games_json:
                 file.write(part)
                 yield pipe.drain()
-        for folder, files in attachments.by_folder().items():
+        for files in (attachments.pictures, attachments.frames):
             for name in files.names():
                 if content := files.read(name):
-                    archive.writestr(f"{folder}/{name}", content, compresslevel=0)
+                    archive.writestr(f"{files.folder.name}/{name}", content, compresslevel=0)
                     yield pipe.drain()
     yield pipe.drain()
 

@@ -6,7 +6,7 @@ they hold raises the database's version, which rebuilds them.
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from scorer.rules.diagram import Point
@@ -14,7 +14,7 @@ from scorer.rules.game import Game
 from scorer.rules.statistics import appearances
 from scorer.rules.terms import name_key
 from scorer.storage.database import Database
-from scorer.storage.serialisers import Json, summary_json
+from scorer.storage.serialisers import COPY_MARK, Json, summary_json
 
 GAME_NUMBER = "(SELECT number FROM games WHERE id = ?)"
 PLOTTED_GAMES = 25  # a player's latest with a camera: several hundred stops, and a plot still readable
@@ -30,43 +30,67 @@ class PlayerTotals:
 
 
 class GameIndex:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, load: Callable[[str], Game]) -> None:
+        self._db, self._load = db, load
 
-    def rebuild(self, games: Iterable[Game]) -> None:
+    def rebuild(self, game_ids: Iterable[str]) -> None:
         for table in ("summaries", "appearances", "tallies"):
             self._db.execute(f"DELETE FROM {table}")
-        for game in games:
-            self.update(None, game)
+        for game_id in game_ids:
+            self.update(None, self._load(game_id))
 
     def update(self, before: Game | None, game: Game) -> None:
+        old_id = self._counted(game.id)
         self._db.execute(
             f"INSERT OR REPLACE INTO summaries VALUES ({GAME_NUMBER}, ?, ?, ?)",
             *(game.id, game.started_at, game.voided, json.dumps(summary_json(game))),
         )
+        new_id = self._counted(game.id)
+        if game.id in (old_id, new_id):
+            old = before if old_id == game.id else self._load(old_id) if old_id else None
+            self._recount(old, game if new_id == game.id else self._load(new_id) if new_id else None)
+
+    def people_by_game(self, player: str) -> dict[str, set[str]]:
+        """The keys of everybody in each of a player's games, voided ones and copies too."""
+        games = {}
+        for (body,) in self._db.execute("SELECT body FROM summaries"):
+            game = json.loads(body)
+            people = {name_key(name) for team in game["teams"] for name in team["players"] or [team["name"]]}
+            if name_key(player) in people:
+                games[game["id"]] = people - {""}
+        return games
+
+    def _counted(self, game_id: str) -> str | None:
+        """Of a game and its imported copies, the first that is not voided is in the players' figures."""
+        original = game_id.rstrip(COPY_MARK)
+        [(counted,)] = self._db.execute(
+            "SELECT min(id) FROM games CROSS JOIN summaries ON game = number "
+            "WHERE (id = ? OR id BETWEEN ? AND ?) AND rtrim(id, ?) = ? AND NOT voided",
+            *(original, original + COPY_MARK, f"{original}z", COPY_MARK, original),
+        )
+        return str(counted) if counted else None
+
+    def _recount(self, old: Game | None, new: Game | None) -> None:
         change: Counter[tuple[str, ...]] = Counter()
-        if before:
-            change.subtract(_tallies(before))
+        if old:
+            change.subtract(_tallies(old))
             self._db.execute_many(
                 f"DELETE FROM appearances WHERE player = ? AND started_at = ? AND game = {GAME_NUMBER}",
-                [
-                    (name_key(name), game.started_at, game.id)
-                    for t in before.terms.teams
-                    for name in t.players
-                ],
+                [(name_key(name), old.started_at, old.id) for t in old.terms.teams for name in t.people],
             )
-        change.update(_tallies(game))
+        if new:
+            change.update(_tallies(new))
+            for part in appearances(new):
+                stops = json.dumps(part.stops, separators=(",", ":")) if part.stops else None
+                self._db.execute(
+                    f"INSERT INTO appearances VALUES (?, ?, {GAME_NUMBER}, ?, ?, ?)",
+                    *(name_key(part.name), new.started_at, new.id, part.name, new.terms.game, stops),
+                )
         self._db.execute_many(
             "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT (player, scope, subject, name) DO UPDATE SET count = count + excluded.count",
             [(*key, count) for key, count in change.items() if count],
         )
-        for part in appearances(game):
-            stops = json.dumps(part.stops, separators=(",", ":")) if part.stops else None
-            self._db.execute(
-                f"INSERT INTO appearances VALUES (?, ?, {GAME_NUMBER}, ?, ?, ?)",
-                *(name_key(part.name), game.started_at, game.id, part.name, game.terms.game, stops),
-            )
 
     def summaries(
         self, limit: int, before: str | None = None, *, player: str | None = None, voided: bool = False

@@ -34,12 +34,12 @@ class EventLog:
     def __init__(self, folder: Path | None) -> None:
         """With no folder, the log is in memory. An older file is upgraded, wholly or not at all."""
         self._db = Database(folder)
-        self.index = GameIndex(self._db)
+        self.index = GameIndex(self._db, self._game)
         with ExitStack() as on_failure:
             on_failure.callback(self._db.close)
             with self._db.transaction():
                 if self._db.upgrade():
-                    self.index.rebuild(record.game for record in map(self.record, self.game_ids()) if record)
+                    self.index.rebuild(self.game_ids())
             on_failure.pop_all()
 
     def close(self) -> None:
@@ -101,6 +101,11 @@ class EventLog:
     def recall(self, key: str) -> str | None:
         rows = self._db.execute("SELECT text FROM notes WHERE key = ?", key)
         return rows[0][0] if rows else None
+
+    def _game(self, game_id: str) -> Game:
+        if record := self.record(game_id):
+            return record.game
+        raise self._db.damaged()
 
     def _show(self, game_id: str | None) -> None:
         self._db.execute(f"INSERT INTO shown (game) VALUES ({GAME_NUMBER})", game_id)

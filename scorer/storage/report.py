@@ -1,7 +1,7 @@
 """The report of one end's call: a small zip that reproduces it, and that holds no names.
 
 report.json   the set-up, the call and the players' correction
-other files   a photo, or the frames at each rest and live play's own notes
+other files   a photo and the corrections to it, or the frames at each rest and live play's own notes
 """
 
 import io
@@ -61,6 +61,7 @@ class Report:
     first: Colour | None = None
     correction: EndScore | None = None  # what the players recorded instead
     crop: Crop | None = None  # of a photo
+    corrections: tuple[str, ...] = ()  # to the position, in words; the other files replay them
     files: Mapping[str, bytes] = field(default_factory=dict)
 
     @property

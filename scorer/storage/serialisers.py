@@ -4,12 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import count
 from typing import Any, TypeAlias
 
 from scorer.rules import statistics, words
 from scorer.rules.diagram import Evidence, PlacedPiece, ShotTrace
-from scorer.rules.game import End, Game, Play
+from scorer.rules.game import End, Game, Play, Shot
+from scorer.rules.history import end_history
 from scorer.storage.codec import Entry
 
 Json: TypeAlias = dict[str, Any]
@@ -101,22 +103,29 @@ def last_traced_shot(game: Game) -> Json | None:
 
 def end_json(game: Game, entries: Sequence[Entry], number: int) -> Json:
     end = game.ends[number - 1]
-    changes = statistics.score_changes([entry.event for entry in entries], number)
+    evidence, changes = _standing_evidence(end), end_history([entry.event for entry in entries], number)
     return (
         _end_summary(end)
         | shots_json(game, number)
         | {
             "by_hand": end.by_hand,
-            "pieces": _pieces(end.evidence.pieces) if end.evidence and not end.by_hand else [],
-            "evidence": end.evidence and _evidence(end.evidence),
+            "is_overruled": end.is_overruled,
+            "stands_as_played": statistics.stands_as_played(end),
+            "pieces": _pieces(evidence.pieces) if evidence and not end.by_hand else [],
+            "evidence": evidence and asdict(evidence) | {"pieces": list(map(_piece, evidence.pieces))},
             "calls": _calls(game, end.play),
             "changes": [asdict(change) | {"at": entries[change.revision - 1].at} for change in changes],
         }
     )
 
 
-def _evidence(evidence: Evidence) -> Json:
-    return asdict(evidence) | {"pieces": [_piece(piece) for piece in evidence.pieces]}
+def _standing_evidence(end: End) -> Evidence | None:
+    """Where it was overruled, the places stay and nothing that was concluded from them."""
+    read = end.evidence
+    if read is None or not end.is_overruled:
+        return read
+    pieces = tuple(replace(piece, counts=False) for piece in read.pieces)
+    return replace(read, pieces=pieces, gap=None, message=words.overruling_sentence(read.team, read.points))
 
 
 def shots_json(game: Game, end: int) -> Json:
@@ -124,17 +133,16 @@ def shots_json(game: Game, end: int) -> Json:
     play = game.plays[end - 1]
     evidence = game.ends[end - 1].evidence if end <= len(game.ends) else None
     board = play.board or (evidence.board if evidence else None)
-    shots = [shot_json(game, end, number) for number in range(1, len(play.shots) + 1)]
+    shots = list(map(_shot, count(1), play.shots, game.throwers(end)))
     return {"end": end, "board": board and asdict(board), "shots": shots}
 
 
-def shot_json(game: Game, end: int, number: int) -> Json:
-    shot = game.plays[end - 1].shots[number - 1]
+def _shot(number: int, shot: Shot, player: str | None) -> Json:
     trace = shot.trace or ShotTrace(())
     return {
         "shot": number,
         "team": shot.team,
-        "player": game.throwers(end)[number - 1],
+        "player": player,
         "seen": shot.trace is not None,
         "pieces": _pieces(trace.pieces),
         "path": trace.path,

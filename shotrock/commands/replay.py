@@ -107,6 +107,7 @@ def _replayed_report(path: Path, *, as_json: bool) -> str:
     now = _score_in_words(score.team, score.points)
     lines = [f"Read now: {now}." + (f" Provisional: {replayed.doubt.message}" if replayed.doubt else "")]
     lines.append(f"Read then: {_score_in_words(report.call.team, report.call.points)}.")
+    lines += report.corrections
     if report.correction:
         lines.append(f"The players said: {_score_in_words(expected.team, expected.points)}.")
     return "\n".join(map(printable, lines))

@@ -12,6 +12,7 @@ import pytest
 from scorer.config import TableConfig
 from scorer.images.decode import read_picture
 from scorer.rules.ruleset import TABLE
+from scorer.scoring.decide import score_position
 from scorer.scoring.pipeline import score_picture
 from scorer.session import Session
 from scorer.session.evidence import Reading
@@ -38,10 +39,12 @@ def session():
 
 @pytest.fixture(scope="session")
 def close_reading():
-    """A photo of a close measure, and what was made of it."""
+    """A photo of a close measure, and what was made of it, with its orange stones playing for red."""
     setup = replace(TableConfig.for_game(TABLE), teams=("orange", "blue"), pieces=4, house_mm=200)
     picture = read_picture((Path(__file__).parents[2] / "sample_images" / "measure.jpg").read_bytes())
-    return Reading(score_picture(picture, setup), setup, picture)
+    seen, setup = score_picture(picture, setup).position, replace(setup, teams=("red", "blue"))
+    pieces = tuple(replace(piece, colour=piece.colour.replace("orange", "red")) for piece in seen.pieces)
+    return Reading(score_position(replace(seen, teams=setup.teams, pieces=pieces), setup), setup, picture)
 
 
 @pytest.fixture

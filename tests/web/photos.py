@@ -1,5 +1,6 @@
 """Photos for the tests of Measure: rendered ones, and a stand-in detector for those that need no vision."""
 
+import io
 from dataclasses import replace
 from functools import cache
 
@@ -15,6 +16,9 @@ from scenes import COIN, Camera, Piece, Scene, coin_board, framed, jpeg
 from scenes.marks import Disc, Mark
 from scorer import position as seen
 from tests.playing import BLUE, RED
+
+API = "/api/v1"
+COINS = {"game": "coin", "house_mm": "200", "piece_mm": "26", "piece_height_mm": "2"}
 
 photo_of = cache(jpeg)
 
@@ -70,3 +74,18 @@ def detect(monkeypatch, *pieces, layout=None, **more):
     )
     monkeypatch.setattr("scorer.scoring.pipeline.detect_pieces", lambda *_, **__: position)
     return position
+
+
+def send(client, photo=PLAIN, route="measurements", form=COINS):
+    content = photo if isinstance(photo, bytes) else photo_of(photo)
+    return client.post(f"{API}/{route}", data={"photo": (io.BytesIO(content), "end.jpg"), **form})
+
+
+def post(client, view, path, status=200, **body):
+    answer = client.post(f"{API}/measurements/{view['id']}/{path}", json=body)
+    assert answer.status_code == status, answer.json
+    return answer.json
+
+
+def edit(client, view, **body):
+    return post(client, view, "edits", **body)

@@ -19,14 +19,24 @@ SHOTS = (0.3, 0), (-1.3, 0.2), (0.4, 0.4), (0.1, 0, 1)  # the fourth takes out t
 SIZES = pytest.mark.parametrize("size", ["phone", "tablet"])
 
 
-@pytest.fixture
-def game(session, close_reading):
+def followed(session, reading, *stops):
     """One end of two, followed and scored by a camera."""
     game = session.start(terms("table", ends=2, players=PLAYERS))
     session.apply(
-        game.id, *seen_shots(1, *SHOTS), e.CallMade(1, "back_line", RED, 4, "Out at the back.", "done")
+        game.id, *seen_shots(1, *stops), e.CallMade(1, "back_line", RED, 4, "Out at the back.", "done")
     )
-    return session.score_end(game.id, e.EndScored(1, RED, 1, by="camera"), close_reading)
+    return session.score_end(game.id, e.EndScored(1, RED, 1, by="camera"), reading)
+
+
+@pytest.fixture
+def game(session, close_reading):
+    return followed(session, close_reading, *SHOTS)
+
+
+@pytest.fixture
+def played_out(session, close_reading):
+    """With a fifth shot, after which the end lies as it was scored."""
+    return followed(session, close_reading, *SHOTS, (0, 0.02))
 
 
 def check_layout(page, size, serious_faults):
@@ -68,7 +78,7 @@ def test_an_end_shows_its_evidence_replays_its_shots_and_saves_a_report(
 
 def test_a_photo_is_attached_to_an_end_that_was_entered_by_hand(url, open_page, session):
     page = open_page(f"{url}/games/{on_table(session, terms(), (RED, 2)).id}/ends/1", "phone")
-    expect(page.locator("#cards")).to_contain_text("Entered by a player")
+    expect(page.locator("#cards")).to_contain_text("Entered by hand")
     photo = io.BytesIO()
     Image.new("RGB", (400, 300)).save(photo, "PNG")
     page.locator("#file").set_input_files(
@@ -78,8 +88,10 @@ def test_a_photo_is_attached_to_an_end_that_was_entered_by_hand(url, open_page, 
 
 
 @SIZES
-def test_a_finished_game_has_a_recap_that_saves_as_a_picture(size, game, url, open_page, serious_faults):
-    page = open_page(url, size)
+def test_a_finished_game_has_a_recap_that_saves_as_a_picture(
+    size, played_out, url, open_page, serious_faults
+):
+    game, page = played_out, open_page(url, size)
     tap(page, "Blank end")
     expect(page.locator(".highlight h2")).to_have_text(["Shot of the game", "Closest measure"])
     expect(page.locator(".highlight").first).to_contain_text("Bo, with shot 4 of end 1")
@@ -129,8 +141,8 @@ def test_players_come_from_the_last_game_or_from_earlier_ones_and_throw_in_turn(
     page.get_by_role("button", name="Coin Curling").click()
     tap(page, "Cy plays red", "Ann & Cy to start")
     expect(page.locator("#stage")).to_have_text("End 1 of 7")
-    for name in ("Ann", "Bo", "Cy", "Bo", "Ann"):
-        expect(page.locator(".badge.strong bdi")).to_have_text(name)
+    for words in ("Ann to start", "To play", "Cy to play", "To play", "Ann to play"):
+        expect(page.locator(".badge.strong")).to_have_text(words, use_inner_text=True)
         tap(page, "Next throw")
 
 
@@ -147,9 +159,11 @@ def test_the_overlay_is_a_strip_on_nothing_and_follows_the_score(url, open_page,
     assert page.locator("#strip").bounding_box()["height"] < 540 / 8
 
 
-def test_a_television_without_the_pin_shows_the_recap_and_asks_for_nothing(game, serve, open_page, session):
+def test_a_television_without_the_pin_shows_the_recap_and_asks_for_nothing(
+    played_out, serve, open_page, session
+):
     page = open_page(f"{serve(create_app(session, access=Access(trust_loopback=False)))}/display")
-    session.apply(game.id, e.EndScored(2, None, 0))
+    session.apply(played_out.id, e.EndScored(2, None, 0))
     expect(page.locator(".highlight h2")).to_have_text(["Shot of the game", "Closest measure"])
     expect(page.get_by_role("dialog")).to_have_count(0)
 

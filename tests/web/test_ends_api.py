@@ -14,9 +14,8 @@ from calibration.layout import Layout, Line
 from scorer.images.picture import Picture
 from scorer.rules import events as e
 from scorer.rules.end import EndScore
-from scorer.scoring.pipeline import score_picture
 from scorer.session import Invalid, Session
-from scorer.session.evidence import MASK_GREY, PATH_TOLERANCE, crop_to_board, report_photo, shot_trace
+from scorer.session.evidence import MASK_GREY, PATH_TOLERANCE, crop_to_board, shot_trace
 from scorer.storage.report import read_report
 from tests.playing import BLUE, RED, new_game, on_table, seen_shots, terms
 from web import create_app
@@ -38,7 +37,6 @@ def end(session, close_reading):
 
 
 def test_an_end_keeps_its_position_its_shots_and_every_score(end, client, close_reading):
-    client.put(end, json={"team": BLUE, "points": 2})
     kept = client.get(end).json
     measured = [scored for scored in close_reading.decision.pieces if scored.in_play]
     assert [(p["colour"], p["distance"], p["counts"]) for p in kept["pieces"]] == [
@@ -51,6 +49,8 @@ def test_an_end_keeps_its_position_its_shots_and_every_score(end, client, close_
         (RED, "Al", 2),
     ]
     assert kept["shots"][1]["path"][-1] == [1.2, 0.1, 0.2]
+    client.put(end, json={"team": BLUE, "points": 2})
+    kept = client.get(end).json
     assert [(c["team"], c["points"], c["by"]) for c in kept["changes"]] == [
         (RED, 1, "camera"),
         (BLUE, 2, "player"),
@@ -93,13 +93,6 @@ def test_a_report_holds_the_frames_the_call_and_the_correction_and_no_names(end,
     assert EndScore(report.call.team, report.call.points) == close_reading.decision.score
     assert [file["name"] for file in client.get(f"{end}/report").json["files"]] == list(FILES)
     assert b"An" not in zipfile.ZipFile(io.BytesIO(content)).read("report.json")
-
-
-def test_the_report_of_a_photo_reproduces_its_call(session, client, close_reading):
-    game = session.score_end(session.start(terms()).id, e.EndScored(1, RED, 1), close_reading)
-    report = read_report(client.get(f"{API}/games/{game.id}/ends/1/report.zip").data)
-    again, first = score_picture(report_photo(report), report.setup), close_reading.decision
-    assert (again.status, again.score) == (first.status, first.score)
 
 
 def test_a_crop_shows_nothing_of_the_room_beyond_the_boards_edges(close_reading):

@@ -22,38 +22,25 @@ from scorer.session import Session
 from scorer.session.worker import QUEUE_LENGTH
 from tests.playing import BLUE, RED, terms
 from tests.web.photos import (
+    API,
     CLOSE,
+    COINS,
     OTHER_COLOURS,
-    PLAIN,
     STICKER_MM,
     STICKERED,
     detect,
+    edit,
     patch,
     photo_of,
     piece,
     plain_px,
+    post,
+    send,
 )
 from web import create_app
 
-API = "/api/v1"
-COINS = {"game": "coin", "house_mm": "200", "piece_mm": "26", "piece_height_mm": "2"}
 STONES = COINS | {"game": "table", "piece_height_mm": "14", "teams": "red,blue", "pieces": "4"}
 BACK_LINE = Layout(back=Line((0.0, 1.0), 1.19))
-
-
-def send(client, photo=PLAIN, route="measurements", form=COINS):
-    content = photo if isinstance(photo, bytes) else photo_of(photo)
-    return client.post(f"{API}/{route}", data={"photo": (io.BytesIO(content), "end.jpg"), **form})
-
-
-def post(client, view, path, status=200, **body):
-    answer = client.post(f"{API}/measurements/{view['id']}/{path}", json=body)
-    assert answer.status_code == status, answer.json
-    return answer.json
-
-
-def edit(client, view, **body):
-    return post(client, view, "edits", **body)
 
 
 def pixel(scene, x_mm, y_mm):
@@ -402,10 +389,3 @@ def test_the_profiles_lens_is_a_phones_only_until_a_camera_is_in_use(
     session.publish("live", BoardStatus(0) if has_camera else None)
     measurement = client.application.extensions["shotrock"].measurements.get(send(client).json["id"])
     assert (measurement.config.lens is None) == has_camera
-
-
-def test_old_photos_make_room_for_new_ones(client, monkeypatch):
-    monkeypatch.setattr("scorer.session.measurements.KEPT_BYTES", 2 * 1000 * 1000 * 3)
-    detect(monkeypatch)
-    ids = [send(client).json["id"] for _ in range(3)]
-    assert [client.get(f"{API}/measurements/{each}").status_code for each in ids] == [404, 200, 200]

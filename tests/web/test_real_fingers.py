@@ -66,6 +66,18 @@ def test_a_key_takes_no_tap_just_after_another_screen_has_recorded_the_end(url, 
     totals(page).to_have_text(["1", "2"])
 
 
+def test_a_tap_that_lands_after_another_game_has_begun_says_which_game_took_it(url, open_page, session):
+    old = session.start(terms(names=("Ants", "Bees")))
+    page = open_page(url, "phone")
+    page.route("**/ends", lambda route: route.abort())
+    tap(page, "2 for Ants")
+    session.start(terms(names=("Cats", "Dogs")))
+    page.unroute("**/ends")
+    expect(page.get_by_role("dialog")).to_contain_text("now stands at Ants 2, Bees 0")
+    expect(page.get_by_role("link", name="See that game")).to_have_attribute("href", f"/games/{old.id}")
+    assert session.snapshot.game.ends == ()
+
+
 def test_a_tap_shows_as_pending_and_is_recorded_once_through_a_reload_and_a_lost_answer(
     network, url, open_page, session
 ):

@@ -148,7 +148,7 @@ def test_a_client_that_stops_reading_is_dropped(tmp_path, monkeypatch):
 def test_an_upload_to_a_full_disk_gets_its_answer_and_not_a_reset(served, monkeypatch, scheme):
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda *_, **__: Path("/dev/full").open("w+b"))  # noqa: SIM115
     status, answer = ask(served, scheme, bytes(9_000_000))
-    assert (status, "disk is full" in answer["error"]) == (507, True)
+    assert (status, "disk is too full" in answer["error"]) == (507, True)
     assert ask(served, scheme, b"small")[0] == 200
 
 

@@ -1,6 +1,7 @@
 """The routes that export and import games."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import IO
 
 from flask import Blueprint, Response, abort, request
@@ -42,7 +43,7 @@ def import_games() -> Json:
         abort(413, f"A JSON export may have up to {limit}; import the export with pictures instead.")
     done = import_export(current_session(), file)
     answer = {"imported": done.imported, "already_here": done.already_here}
-    return answer | ({"copies": done.copies} if done.copies else {})
+    return answer | {name: count for name, count in asdict(done).items() if count}
 
 
 def _upload() -> IO[bytes]:

@@ -3,8 +3,7 @@
 from flask import Blueprint, abort, request
 
 from scorer.rules import events as e
-from scorer.session import NotFound
-from scorer.session.evidence import Reading
+from scorer.rules.game import Game
 from scorer.storage.serialisers import Json, game_json
 from web import schemas
 from web.site import API, current_session, current_site, read_body
@@ -55,9 +54,13 @@ def restore(game_id: str) -> Json:
 def record_end(game_id: str) -> Json:
     body = read_body(schemas.NewEnd)
     scored = e.EndScored(body.end, body.team, body.points)
-    if reading := _measured(body.measurement, game_id, body.end):
-        return game_json(current_session().score_end(game_id, scored, reading, if_revision=body.if_revision))
-    return _apply(game_id, body, scored)
+    if not body.measurement:
+        return _apply(game_id, body, scored)
+    measurement = current_site().measurements.get(body.measurement)
+    measurement.check_is_for(game_id, body.end)
+    return _written(
+        current_session().score_end(game_id, scored, measurement.reading, if_revision=body.if_revision)
+    )
 
 
 @blueprint.put("/games/<game_id>/ends/<int:end>")
@@ -133,13 +136,10 @@ def practise() -> Json:
 
 
 def _apply(game_id: str, body: schemas.Write, event: e.Event) -> Json:
-    return game_json(current_session().apply(game_id, event, if_revision=body.if_revision))
+    return _written(current_session().apply(game_id, event, if_revision=body.if_revision))
 
 
-def _measured(measurement_id: str | None, game_id: str, end: int) -> Reading | None:
-    try:
-        measurement = current_site().measurements.get(measurement_id or "")
-    except NotFound:
-        return None  # after a restart the photo is gone, and the score still stands
-    measurement.check_is_for(game_id, end)
-    return Reading(measurement.decision, measurement.config, measurement.picture)
+def _written(game: Game) -> Json:
+    """A screen that was offline may not know that another game has taken the table."""
+    shown = current_session().snapshot.game
+    return game_json(game) | ({} if shown and shown.id == game.id else {"is_put_away": True})

@@ -71,7 +71,7 @@ def measure() -> tuple[Json, int]:
 
     def work() -> Json:
         picture, seen = take()
-        return report(measurements.decide(picture, config, seen), config, name, picture.scale).to_json()
+        return report(measurements.decide(picture, config, seen)[0], config, name, picture.scale).to_json()
 
     try:
         line = current_session().worker.run(work)
@@ -87,10 +87,11 @@ def start() -> Json:
     measurements = current_site().measurements
     config = _page_config(request.form, is_still=_is_still())
     take, purpose = _source(config), Purpose.of(current_session().snapshot.game, config)
+    file = None if _is_still() else request.files["photo"].stream
 
     def work() -> Measurement:
         picture, seen = take()
-        return measurements.measure(picture, config, purpose, seen)
+        return measurements.measure(picture, file, config, purpose, seen)
 
     try:
         return _answer(work)

@@ -5,7 +5,8 @@ import pytest
 from scorer.rules import events as e
 from scorer.rules import words
 from scorer.rules.allowed import Conflict, Invalid
-from scorer.rules.statistics import appearances, biggest_swing, score_changes
+from scorer.rules.history import end_history
+from scorer.rules.statistics import appearances, biggest_swing
 from tests.playing import BLANK, BLUE, RED, played, seen_shots, terms
 
 PAIRS = ("Ann", "Al"), ("Bo", "Bea")
@@ -32,6 +33,17 @@ def test_where_a_team_is_a_player_short_one_of_them_plays_an_additional_stone():
 def test_with_more_players_than_pieces_the_others_play_the_next_end():
     agreed = terms(pieces=2, players=(("A", "B", "C"), ()))
     assert throwing_order(agreed, BLANK) == ["C", None, "A", None]
+
+
+def test_one_against_one_the_turn_moves_with_the_count():
+    games = (played(terms(names=("Cat", "Dev")), e.ShotsCorrected(1, count)) for count in range(3))
+    assert [game.player for game in games] == ["Cat", "Dev", "Cat"]
+
+
+def test_the_sides_still_alternate_when_a_correction_changes_the_starter_of_a_counted_end():
+    steps = (RED, 1), e.ShotsCorrected(2, 1), e.EndCorrected(1, BLUE, 1)
+    games = (played(terms(players=(PAIRS[0], ("Bo",))), *steps, e.ShotsCorrected(2, n)) for n in range(1, 5))
+    assert [game.player for game in games] == ["Ann", "Bo", "Al", "Bo"]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +105,11 @@ def test_a_shot_after_an_unseen_one_is_given_no_swing():
     assert biggest_swing(played(terms(), e.ShotPlayed(1, RED), last, (BLUE, 1))) is None
 
 
+def test_an_end_that_was_overruled_has_no_shot_of_the_game():
+    shots = seen_shots(1, (0.3, 0), (0.1, 0))
+    assert biggest_swing(played(terms(), *shots, (BLUE, 1), e.EndCorrected(1, RED, 1))) is None
+
+
 def test_an_end_lists_every_score_that_it_has_held():
     events = [
         e.Started(terms()),
@@ -100,13 +117,16 @@ def test_an_end_lists_every_score_that_it_has_held():
         e.EndCorrected(1, RED, 1),
         e.EndScored(2, RED, 4),
         e.EndCorrected(1, BLUE, 2),
-        e.Undone(),
+        *[e.Undone()] * 4,
+        e.EndScored(1, None, 0),
     ]
-    assert [(change.team, change.points, change.by, change.how) for change in score_changes(events, 1)] == [
-        (RED, 1, "camera", "scored"),
-        (RED, 1, "player", "confirmed"),
-        (BLUE, 2, "player", "corrected"),
-        (RED, 1, "player", "undo"),
+    assert [(change.team, change.points, change.by, change.message) for change in end_history(events, 1)] == [
+        (RED, 1, "camera", "Scored by the camera."),
+        (RED, 1, "player", "Confirmed by a player."),
+        (BLUE, 2, "player", "Corrected by a player."),
+        (RED, 1, "player", "Brought back by a player's Undo."),
+        (RED, 1, "player", "Brought back by a player's Undo. Then undone."),
+        (None, 0, "player", "Entered by hand."),
     ]
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from scorer.rules import events as e
-from scorer.rules.statistics import score_changes
+from scorer.rules.history import end_history
 from scorer.session import Refused, Session
 from tests.playing import BLANK, BLUE, RED, exported, imported, terms
 
@@ -38,7 +38,7 @@ class PencilAndPaper(RuleBasedStateMachine):
         )
 
     def teardown(self):
-        if hasattr(self, "table"):
+        if hasattr(self, "session"):
             with self.session, Session() as elsewhere:
                 imported(elsewhere, exported(self.session))
                 assert elsewhere.game(self.id) == self.session.game(self.id)
@@ -115,9 +115,9 @@ class PencilAndPaper(RuleBasedStateMachine):
         assert (game.result, game.winner) == outcome
         assert game.out_of_reach == (OTHER[leader] if is_hopeless and self.is_open() else None)
         for end in game.ends:
-            last = score_changes([entry.event for entry in self.session.record(self.id).entries], end.number)[
-                -1
-            ]
+            *_, last = end_history(
+                [entry.event for entry in self.session.record(self.id).entries], end.number
+            )
             assert (last.team, last.points) == (end.team, end.points)
         ann = self.session.player("Ann").by_game[game.terms.game]
         assert (ann["games"], ann["wins"]) == (2, bool(game.winner))  # she is red in both, so wins just one

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,8 @@ def test_an_export_states_the_oldest_version_that_has_its_events(session):
     assert json.loads(exported(session))["version"] == 1
     session.set_voided(game.id, True)
     assert json.loads(exported(session))["version"] == 2
+    session.apply(game.id, e.PlayerRenamed("Cta", "Cat"))
+    assert json.loads(exported(session))["version"] == 3
 
 
 def test_a_game_played_on_elsewhere_gains_its_new_ends_and_one_that_went_another_way_is_marked(session):
@@ -50,6 +53,23 @@ def test_a_game_played_on_elsewhere_gains_its_new_ends_and_one_that_went_another
         assert [imported(session, exported(other)).copies for _ in range(2)] == [1, 0]
     listed = [(past["totals"], past["copy_of"]) for past in session.history(9)]
     assert listed == [({RED: 1, BLUE: 3}, game.id), ({RED: 5, BLUE: 2}, None)]
+
+
+def test_of_a_game_and_its_copy_one_counts_for_the_players_and_voiding_chooses_which(session):
+    def figures():
+        return [session.players()["Ann"][name] for name in ("games", "wins")]
+
+    game = session.start(terms(ends=1, players=(("Ann",), ("Bo",))))
+    with Session() as other:
+        imported(other, exported(session))
+        other.apply(game.id, e.EndScored(1, BLUE, 1))
+        session.apply(game.id, e.EndScored(1, RED, 1))
+        imported(session, exported(other))
+    assert figures() == [1, 1]
+    session.set_voided(game.id, True)
+    assert figures() == [1, 0]
+    session.set_voided(game.id, False)
+    assert figures() == [1, 1]
 
 
 def test_dates_are_stored_in_utc_and_history_is_in_order_of_play(session):
@@ -68,28 +88,23 @@ def test_an_import_shows_its_progress(session):
 
 @pytest.mark.parametrize("start", ["", '{"id": "a", "events": ['])
 def test_a_huge_file_of_rubbish_is_refused_without_being_read_to_its_end(start, session, monkeypatch):
-    monkeypatch.setattr("scorer.storage.importing.MAX_GAME_BYTES", 300_000)
+    monkeypatch.setattr("scorer.storage.export_text.MAX_GAME_BYTES", 300_000)
     file = io.BytesIO(f'{{"format": "shotrock-games", "games": [{start}'.encode() + b"{}," * 2_000_000)
     with pytest.raises(Invalid, match="damaged"):
         import_export(session, file)
     assert file.tell() < 400_000
 
 
-def test_games_that_straddle_the_readers_buffer_are_read_whole(monkeypatch):
-    whole = read_export(EXPORT.encode())
-    monkeypatch.setattr("scorer.storage.json_stream._READ_AHEAD", 7)
-    assert read_export(SAVED_AS["indented"]) == whole
+def test_a_long_game_full_of_accents_is_read_whole(session):
+    game = session.apply(session.start(terms()).id, e.CallMade(1, "scratch", message="ë€" * 100_000))
+    assert read_export(exported(session)) == {game.id: list(session.record(game.id).entries)}
 
 
 SAVED_AS = {
     "byte-order mark": EXPORT.encode("utf-8-sig"),
     "CRLF": EXPORT.replace("\n", "\r\n").encode(),
-    "UTF-16": EXPORT.encode("utf-16"),
     "indented": json.dumps(json.loads(EXPORT), indent=4, sort_keys=True).encode(),
-    "letter case": EXPORT.replace('"red"', '"Red"')
-    .replace('"events"', '"EVENTS"')
-    .replace('"coin"', '"COIN"')
-    .encode(),
+    "numbers as text": re.sub(r'": ([0-9.]+)', r'": "\1"', EXPORT).encode(),
 }
 
 
@@ -102,11 +117,13 @@ BAD = {
     "empty": (b" \n", "empty"),
     "cut short": (EXPORT[:900].encode(), "cut short"),
     "Windows-1252": (EXPORT.encode("cp1252"), "UTF-8"),
+    "UTF-16": (EXPORT.encode("utf-16"), "UTF-8"),
+    "letter case": (EXPORT.replace('"coin"', '"COIN"').encode(), 'event 1, "started.terms.game" is wrong'),
     "CSV": (export_csv([]).encode(), "CSV export"),
     "other JSON": (b"[1]", "not a shotrock export"),
     "deep": (b'{"games": ' + b"[" * 100_000, "not a shotrock export"),
-    "newer": (EXPORT.replace('"version": 1', '"version": 3').encode(), "newer shotrock"),
-    "ambiguous": (EXPORT.replace('"version": 1', '"version": 1, "Version": 0').encode(), "twice"),
+    "newer": (EXPORT.replace('"version": 1', '"version": 4').encode(), "newer shotrock"),
+    "ambiguous": (EXPORT.replace('"version": 1', '"version": 1, "version": 2').encode(), "twice"),
     "against the rules": (EXPORT.replace('"points": 4', '"points": 40').encode(), "Game 1 .* 1 to 4 points"),
     "unknown event": (
         EXPORT.replace('"draw_won"', '"sneezed"').encode(),
@@ -117,8 +134,15 @@ BAD = {
         'event 5, "end_scored.points" is missing',
     ),
     "no date": (EXPORT.replace('"at": "', '"at": "x').encode(), 'Game 1 .* damaged.* "at" is wrong'),
-    "half a character": (EXPORT.replace("Short.", "\\ud800").encode(), "Game 2 .* damaged"),
-    "no number": (EXPORT.replace("4.5", "NaN").encode(), "not a shotrock export"),
+    "half a character": (EXPORT.replace("Short.", "\\udc00").encode(), "UTF-8"),
+    "NaN": (EXPORT.replace("4.5", "NaN").encode(), "holds NaN where a number belongs"),
+    "NaN as text": (EXPORT.replace("4.5", '"NaN"').encode(), '"shot_played.at_s" is wrong.* finite'),
+    "a word for a number": (EXPORT.replace('"points": 4', '"points": "four"').encode(), "points.* integer"),
+    "a word for a version": (EXPORT.replace('"version": 1', '"version": "one"').encode(), "whole number"),
+    "an end far ahead": (
+        EXPORT.replace('"shot_played", "end": 1', '"shot_played", "end": 99999999999').encode(),
+        "End 99999999999 has not begun",
+    ),
     "no game": (b'{"format": "shotrock-games", "version": 1, "games": [null]}', "Game 1 .* damaged"),
 }
 

@@ -10,7 +10,6 @@ import pytest
 
 from scorer.rules import events as e
 from scorer.session import Session
-from scorer.storage.attachments import KeptFiles
 from scorer.storage.codec import RecordError
 from scorer.storage.log import FILE_NAME
 from scorer.storage.report import describe, read_report
@@ -43,7 +42,7 @@ def test_version_1_opens_whole(form, file):
     assert (stones.draw_winner, stones.ends[0].first, len(stones.ends[0].play.shots)) == (RED, BLUE, 8)
     assert (stones.unsettled[0].reason, stones.terms.options.free_guard_zone) == ("tie", True)
     kinds = {type(entry.event) for record in records for entry in record.entries}
-    assert kinds == set(get_args(e.Event)) - {e.PictureAttached, e.Voided}
+    assert kinds == set(get_args(e.Event)) - {e.PictureAttached, e.Voided, e.PlayerRenamed}
 
 
 @pytest.mark.parametrize("form", ["database", "export"])
@@ -79,7 +78,7 @@ def test_an_upgraded_database_takes_new_games_and_opens_again(file):
     with Session(file.parent) as session:
         on_table(session, terms(players=(("Ann",), ())), (RED, 1))
     with Session(file.parent) as session:
-        assert (len(session.history(9)), list(session.players())) == (3, ["Ann"])
+        assert (len(session.history(9)), list(session.players())) == (3, ["Ann", "Wasps", "Zoë"])
 
 
 @pytest.mark.parametrize("change", ["DELETE FROM events", "UPDATE events SET body = ''", "DELETE FROM games"])
@@ -112,8 +111,8 @@ HARMS = {
     "another program's": (lambda file: (file.unlink(), run_sql(file, "CREATE TABLE recipes (x)")), "damaged"),
     "a lost table": (lambda file: run_sql(file, "DROP TABLE shown"), "damaged"),
     "a garbled event": (add_event(1, "{"), "damaged"),
-    "newer": (lambda file: run_sql(file, "PRAGMA user_version = 3"), "newer shotrock"),
-    "a newer event": (add_event(3, "{}"), "newer shotrock"),
+    "newer": (lambda file: run_sql(file, "PRAGMA user_version = 4"), "newer shotrock"),
+    "a newer event": (add_event(4, "{}"), "newer shotrock"),
 }
 
 
@@ -155,29 +154,9 @@ def test_on_a_full_disk_an_end_is_refused_and_the_game_is_as_it_was(tmp_path):
         assert session.snapshot.game == session.game(game.id) == game
 
 
-def test_on_a_full_disk_frames_make_room_before_pictures(tmp_path):
-    with Session(tmp_path) as session:
-        game, kept = session.start(terms()), session.attachments
-        kept.frames.keep(b"frames")
-        kept.pictures.keep(b"picture")
-        session._log._db.execute("PRAGMA max_page_count = 1")
-        for left in ((0, 1), (0, 0)):
-            with pytest.raises(RecordError):
-                session.apply(game.id, e.EndScored(1, RED, 1, message="x" * 9000))
-            assert (len(kept.frames.names()), len(kept.pictures.names())) == left
-
-
 def test_a_note_outlasts_a_restart(tmp_path):
     with Session(tmp_path) as session:
         session.remember("live", "old")
         session.remember("live", "new")
     with Session(tmp_path) as session:
         assert (session.recall("live"), session.recall("other")) == ("new", None)
-
-
-def test_the_oldest_pictures_make_room_within_the_budget(tmp_path):
-    pictures = KeptFiles(tmp_path / "pictures", "jpg", budget_bytes=250)
-    names = [pictures.keep(bytes([number]) * 100) for number in range(4)]
-    assert [pictures.read(name) for name in names] == [None, None, b"\2" * 100, b"\3" * 100]
-    (tmp_path / "other.jpg").touch()
-    assert pictures.read("../other.jpg") is None

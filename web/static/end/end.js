@@ -26,6 +26,7 @@ const ANSWERS = {
   leave: "The coins were left",
   put_back: "To be put back",
 };
+const NO_SCORE = ["no_house", "error"];
 let game;
 let drawn; // the end as it is on the page
 
@@ -57,27 +58,23 @@ function summary(end) {
           id: "attach",
         }),
     ),
+    end.evidence &&
+      !end.has_report &&
+      h("small", {}, "This end has no report: its frames were not kept, to save space."),
   ];
 }
 
-function changeWords({ by, how }, index, end) {
-  if (how === "undo") return "Brought back by a player's Undo";
-  if (by === "camera") return how === "scored" ? "Scored by the camera" : "Revised by the camera";
-  if (how !== "scored") return how === "confirmed" ? "Confirmed by a player" : "Corrected by a player";
-  const isStanding = !end.changes.slice(index + 1).some((later) => later.how === "scored");
-  return isStanding && !end.by_hand ? "Recorded from a photo by a player" : "Entered by a player";
-}
-
-function changesCard(end) {
-  const item = (change, index) =>
+function changesCard({ changes }) {
+  const item = (change) =>
     h(
       "li",
       {},
-      h("bdi", {}, scoreWords(game, change)),
-      end.changes[index + 1]?.how === "scored" && ", then undone",
-      h("small", {}, `${changeWords(change, index, end)} · ${dateWords(change.at)}`),
+      NO_SCORE.includes(change.status)
+        ? "No score"
+        : [h("bdi", {}, scoreWords(game, change)), change.status !== "scored" && "?"],
+      h("small", {}, `${change.message} ${dateWords(change.at)}`),
     );
-  return card("Every score it has held", h("ul", { class: "story" }, end.changes.map(item)));
+  return card("Its history", h("ol", { class: "story" }, changes.map(item)));
 }
 
 function callsCard({ calls }) {
@@ -100,7 +97,12 @@ function draw(end) {
     $("cards"),
     pictureCard(end, number),
     gapCard(evidence),
-    end.shots.some((shot) => shot.seen) && card("Replay", new Replay(game, end).element),
+    end.shots.some((shot) => shot.seen) &&
+      card(
+        "Replay",
+        new Replay(game, end).element,
+        !end.stands_as_played && h("small", {}, "As the camera saw it. The recorded score is another."),
+      ),
     evidence &&
       card("The measured position", positionDrawing(game, evidence.board, inPlay), piecesTable(evidence)),
     callsCard(end),

@@ -49,7 +49,8 @@ function annotated(address, evidence, label) {
 }
 
 export function pictureCard({ picture, evidence }, number) {
-  if (!picture) return null;
+  const lost = (words) => h("p", { class: "muted" }, words);
+  if (!picture) return evidence && card("The picture", lost("The disk had no room for it."));
   const [address, label] = [pictureAddress(picture), `The board after end ${number}`];
   const box = h("div", { class: "stack" });
   const photo = h("img", { class: "kept", alt: label, src: address });
@@ -60,17 +61,17 @@ export function pictureCard({ picture, evidence }, number) {
       evidence && h("p", {}, evidence.message),
       h("a", { class: "button", href: address }, "The whole picture, unmarked"),
     );
-  photo.onerror = () => put(box, h("p", { class: "muted" }, "The picture is no longer kept."));
+  photo.onerror = () => put(box, lost("The picture is no longer kept."));
   return card("The picture", box);
 }
 
 export function gapCard(evidence) {
-  if (!evidence?.gap) return null;
-  const closeup = keptPicture(evidence.closeup, "The deciding pieces, magnified");
+  if (!evidence?.gap && !evidence?.closeup) return null;
+  const closeup = keptPicture(evidence.closeup, "The closest pieces, magnified");
   return card(
-    "The deciding gap",
+    evidence.gap ? "The deciding gap" : "Magnified",
     closeup,
-    h("p", {}, evidence.gap.message),
+    evidence.gap && h("p", {}, evidence.gap.message),
     closeup &&
       h(
         "small",

@@ -15,6 +15,7 @@ export async function offerReport(latestGame, number) {
     const game = latestGame();
     const frames = report.files.filter(({ name }) => name.endsWith(".jpg"));
     const kilobytes = Math.ceil(report.files.reduce((sum, file) => sum + file.bytes, 0) / 1000);
+    const unchanged = report.corrections.length ? "to the position" : "none";
     const frame = ({ name }, index) =>
       h("img", { src: `/api/v1${path}/${name}`, alt: `Picture ${index + 1}`, loading: "lazy" });
     const correct = attempt(async () => {
@@ -36,7 +37,8 @@ export async function offerReport(latestGame, number) {
           "li",
           {},
           "Your correction: ",
-          h("b", {}, report.correction ? scoreWords(game, report.correction) : "none"),
+          h("b", {}, report.correction ? scoreWords(game, report.correction) : unchanged),
+          report.corrections.map((words) => h("small", {}, words)),
         ),
         h("li", {}, "The set-up: rules, colours, sizes and lens. No names."),
         h("li", {}, `${plural(frames.length, "picture")}, cropped to the board (${kilobytes} kB):`),

@@ -64,8 +64,8 @@ async function record(given) {
   const [path, body] = view.is_opening_draw
     ? ["/opening-draw", { team: result.team }]
     : ["/ends", { end: view.end, ...result, measurement: view.id }];
-  await change("POST", path, body, gameOf(view));
-  if (currentPhoto().view === view) location.assign("/");
+  const game = await change("POST", path, body, gameOf(view));
+  if (currentPhoto().view === view && !game.is_put_away) location.assign("/");
 }
 
 const actions = {

@@ -11,6 +11,7 @@ const side = (game, team) =>
     named(team),
     game.next_end &&
       game.hammer === team.colour && [icon("hammer"), h("span", { class: "unseen" }, "hammer")],
+    game.winner === team.colour && [icon("trophy"), h("span", {}, "Winner")],
     h("b", {}, String(game.totals[team.colour])),
   );
 

@@ -12,6 +12,7 @@ import {
   plural,
   pointKeys,
   stageWords,
+  totalsWords,
   upTo,
 } from "../shared/controls.js";
 import { $, attempt, h, icon, put } from "../shared/dom.js";
@@ -29,15 +30,12 @@ let isSaving = false;
 const record = attempt((team, points) => change("POST", "/ends", { end: shown.next_end, team, points }));
 const countShot = attempt(() => change("PUT", `/ends/${shown.next_end}/shots`, { shots: shown.shots + 1 }));
 
-function badges(game, { colour }) {
+function badges(game, { colour, label }) {
   const badge = (name, text, kind = "") => h("span", { class: `badge ${kind}` }, icon(name), text);
   if (!game.next_end) return game.winner === colour && badge("trophy", "Winner", "strong");
-  const hasTurn = game.turn === colour;
-  const turn = game.player
-    ? hasTurn && badge("play", [h("bdi", {}, game.player), "to play"], "strong")
-    : game.shots > 0
-      ? hasTurn && badge("play", "To play", "strong")
-      : game.first === colour && badge("play", "Starts");
+  const who = game.player && game.player !== label && h("bdi", {}, game.player);
+  const words = who ? [who, game.shots ? "to play" : "to start"] : game.shots ? "To play" : "Starts";
+  const turn = game.turn === colour && badge("play", words, who || game.shots ? "strong" : "");
   return [turn, game.hammer === colour && badge("hammer", "Hammer")];
 }
 
@@ -97,9 +95,9 @@ function holdKeys() {
     key.setAttribute("aria-disabled", isSaving);
 }
 
-/** Without a camera, teams of several players count their own throws to see whose is next. */
+/** Without a camera, players count their own throws to see whose is next. */
 function drawThrown({ game, live }) {
-  const needsCounting = game?.next_end && !live?.board && game.teams.some((team) => team.players.length > 1);
+  const needsCounting = game?.next_end && !live?.board && game.teams.some(isNamed);
   $("thrown").hidden = !needsCounting;
   $("thrown").disabled = !game?.turn;
 }
@@ -135,8 +133,7 @@ function announce(game, before) {
     JSON.stringify([one.result, one.ends.map((end) => [end.team, end.points, end.state])]);
   if (story(game) === story(before)) return;
   const isNew = game.ends.length > before.ends.length;
-  const totals = game.teams.map((team) => `${team.label} ${game.totals[team.colour]}`).join(", ");
-  const words = isNew ? game.spoken : game.finished ? game.message : `The score is now ${totals}.`;
+  const words = isNew ? game.spoken : game.finished ? game.message : `The score is now ${totalsWords(game)}.`;
   $("said").textContent = words;
   speak(words);
 }

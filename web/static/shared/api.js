@@ -1,7 +1,7 @@
 // Requests. Writes go out one at a time and in order, and are sent again until they are answered.
 
-import { scoreWords } from "./controls.js";
-import { drafts } from "./dom.js";
+import { gameAddress, scoreWords, totalsWords } from "./controls.js";
+import { dialog, drafts, h } from "./dom.js";
 import { API, currentState, hearGame, hearState, onState } from "./stream.js";
 
 export { currentState, onLink, onState } from "./stream.js";
@@ -13,7 +13,7 @@ const RETRY_MS = 1000;
 const GIVE_UP_MS = 60000; // for a write with no condition, which must not land long after its tap
 const NO_ANSWER = [0, 502, 503, 504];
 
-const pending = []; // writes, oldest first: { key, method, path, body, done }, and `change` adds { id, basis }
+const pending = []; // writes, oldest first: { key, method, path, body, done }, and `change` adds more
 const pendingListeners = [];
 const gameListeners = [];
 let askToJoin = async () => false;
@@ -56,7 +56,8 @@ export function request(method, path, body, { once = false, timeoutMs } = {}) {
  */
 export function change(method, path, body = {}, game = currentState().game) {
   const write = { method, path: `/games/${game.id}${path}`, body: { ...body, if_revision: game.revision } };
-  return enqueue({ ...write, id: game.id, basis: basisOf(write, game) });
+  const wasShown = currentState()?.game?.id === game.id;
+  return enqueue({ ...write, id: game.id, basis: basisOf(write, game), wasShown });
 }
 
 /** Takes up the changes that were unanswered when this tab last left a page. Gives their promises. */
@@ -147,7 +148,9 @@ async function deliverInTurn(write) {
 async function deliverChange(write) {
   for (;;) {
     try {
-      return announce(await untilAnswered(write));
+      const game = announce(await untilAnswered(write));
+      if (write.wasShown && game.is_put_away) tellPutAway(game);
+      return game;
     } catch (error) {
       if (!error.stale) throw error;
       const game = announce(await untilAnswered({ method: "GET", path: `/games/${write.id}` }));
@@ -155,6 +158,14 @@ async function deliverChange(write) {
       write.body = { ...write.body, if_revision: game.revision };
     }
   }
+}
+
+function tellPutAway(game) {
+  if (document.querySelector("#put-away")) return;
+  dialog("That went to the earlier game", () => [
+    h("p", { id: "put-away" }, `It is no longer on the table, and now stands at ${totalsWords(game)}.`),
+    h("a", { class: "button", href: gameAddress(game) }, "See that game"),
+  ]);
 }
 
 function overtaken({ path, body }, game) {

@@ -37,9 +37,13 @@ export const labelOf = (game, colour) => teamOf(game, colour)?.label ?? capital(
 export const scoreWords = (game, { team, points }) =>
   team ? scores({ colour: team, label: labelOf(game, team) }, points) : "Blank end";
 
-export function stageWords({ next_end: end, scheduled_ends: ends, in_opening_draw: isDrawing, finished }) {
+export const totalsWords = (game) =>
+  game.teams.map((team) => `${team.label} ${game.totals[team.colour]}`).join(", ");
+
+export function stageWords({ next_end: end, scheduled_ends: ends, in_opening_draw: isDrawing, result }) {
+  if (result === "conceded") return "Conceded";
   if (isDrawing) return "Opening draw";
-  if (!end) return finished ? "Final score" : "Not yet settled";
+  if (!end) return result ? "Final score" : "Not yet settled";
   return end > ends ? `Extra end ${end - ends}` : `End ${end} of ${ends}`;
 }
 

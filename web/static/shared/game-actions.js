@@ -1,7 +1,7 @@
 // What can be done to a game from any page: correcting an end, switching games, voiding.
 
 import { change, currentState, refreshState, request } from "./api.js";
-import { endAddress, pictureAddress, scorePad } from "./controls.js";
+import { endAddress, pictureAddress, scorePad, totalsWords } from "./controls.js";
 import { confirm, dialog, h, icon } from "./dom.js";
 
 /** A kept picture. Screens that have not joined do without. */
@@ -32,12 +32,12 @@ export async function correctEnd(game, number) {
 
 /** Whether the game on the scoreboard may be left. `agreedId` is one that the player has already agreed to leave. */
 export async function mayLeave(yes, agreedId = null) {
-  const { game } = currentState();
+  const { game, live } = currentState();
   if (!game || game.finished || game.id === agreedId) return true;
-  const teams = game.teams.map((team) => `${team.label} ${game.totals[team.colour]}`).join(", ");
+  const camera = live?.board ? ", and the camera will stop scoring it" : "";
   return confirm(
     "Leave the game in play?",
-    `It is not finished (${teams}). You can resume it from History.`,
+    `It is not finished (${totalsWords(game)})${camera}. You can resume it from History.`,
     yes,
   );
 }

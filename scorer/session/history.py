@@ -1,0 +1,66 @@
+"""What players said about a position, in the words that its end keeps. They name colours, never people."""
+
+from dataclasses import replace
+
+from scorer import phrases
+from scorer.config import TableConfig
+from scorer.report import report
+from scorer.rules.diagram import Reader, ReadingStep
+from scorer.rules.ruleset import Colour
+from scorer.scoring.corrections import Action
+from scorer.scoring.decision import Decision, Margin
+from scorer.scoring.margins import pair_margin
+from scorer.scoring.ranking import Ranking
+
+_DEEDS: dict[Action, str] = {
+    "add": "added {piece}",
+    "remove": "removed {piece}",
+    "recolour": "made {piece} {other}",
+    "move": "moved {piece}",
+    "closer": "ruled {piece} closer than {other_piece}",
+    "in_play": "ruled {piece} in play",
+    "out_of_play": "ruled {piece} out of play",
+    "in_house": "ruled {piece} in the house",
+    "out_of_house": "ruled {piece} out of the house",
+}
+
+
+def deed(action: Action, colour: Colour | None, other: Colour | None, setup: TableConfig) -> str:
+    """Completes "A player ...". `other` is the piece's new colour, or that of the piece that it beats."""
+
+    def piece(of: Colour | None) -> str:
+        return f"{'an' if of == 'orange' else 'a'} {of} {setup.rules.piece_word}"
+
+    words = "confirmed {piece}" if action == "recolour" and colour == other else _DEEDS[action]
+    return words.format(piece=piece(colour), other=other, other_piece=piece(other))
+
+
+def step_of(by: Reader, message: str, decision: Decision) -> ReadingStep:
+    counting = [scored.piece.colour for scored in decision.pieces if scored.counts]
+    return ReadingStep(by, message, decision.status, counting[0] if counting else None, len(counting))
+
+
+def deciding_gap(decision: Decision, setup: TableConfig, source: str) -> tuple[Margin, str] | None:
+    """The comparison on which the score hangs, and its sentence. `source` is "photo" or "camera".
+
+    A ruling shifts a piece in the order, so beside one the only true gap is that which it settled.
+    """
+    position = decision.position
+    if position is None or not (position.ruled_closer or position.ruled_in_house):
+        sentence = phrases.margin(report(decision, setup))
+        return (decision.margin, sentence) if decision.margin and sentence else None
+    measured = replace(position, ruled_closer=(), ruled_in_house=())
+    ranking, pieces = Ranking.of(measured, setup), {scored.index: scored for scored in decision.pieces}
+    colours, ruled = [piece.colour for piece in position.pieces], []
+    for closer, farther in position.ruled_closer:
+        if colours[closer] != colours[farther] and (pair := pair_margin(ranking, measured, closer, farther)):
+            ruled.append((pair, f"{colours[closer]} closer", f"{colours[pair.first]} closer"))
+    for index, touches in position.ruled_in_house if setup.rules.must_touch_house else ():
+        gap = ranking.reaches[index] - ranking.distances[index]
+        said = f"{colours[index]} {'in' if touches else 'out of'} the house"
+        edge = Margin("house", index, None, gap, pieces[index].uncertainty)
+        ruled.append((edge, said, "it in" if gap >= 0 else "it out"))
+    for margin, said, seen in sorted(ruled, key=lambda each: abs(each[0].gap)):
+        if found := report(replace(decision, margin=margin), setup).margin:
+            return margin, f"A player ruled {said}; the {source} measured {seen} by {phrases.amount(found)}."
+    return None

@@ -1,0 +1,86 @@
+"""What it takes to read a photo again as the players saw it: after a restart, or from its report."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from calibration.board import Board
+from calibration.locate import refit_board
+from calibration.saved_pose import SavedPose
+from calibration.taught import IgnoredSpot
+from scorer.config import TableConfig
+from scorer.images.picture import Picture
+from scorer.pieces.locate import board_at_taps, locate_board
+from scorer.rules.allowed import Refused
+from scorer.scoring.decide import score_position
+from scorer.scoring.decision import Decision
+from scorer.scoring.pipeline import score_picture
+from scorer.session.photo_corrections import ChosenHouse, Complete, Correction, Mark, PhotoPosition, Remove
+from scorer.session.snapshot import Taught
+
+RECIPE_FILE = "corrections.json"  # in a report
+MAX_STEPS = 100  # on one photo; each is made again whenever the photo is read again
+
+
+@dataclass(frozen=True)
+class Step:
+    """A correction, with what it takes to make it again or to undo it."""
+
+    correction: Correction
+    marks: tuple[Mark, ...] = ()  # the pieces that the player was looking at
+    replaced: Taught = field(default_factory=Taught)  # what teaching took out of the profile
+    spot: IgnoredSpot | None = None  # what ignoring put into it
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+    steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
+    pose: SavedPose | None = None  # of a board that was known, and not sought in the photo
+
+    def board_in(self, picture: Picture) -> Board | None:
+        return refit_board(picture.bgr, self.pose.board()) if self.pose else None
+
+    def scaled(self, scale: float) -> Self:
+        """For the photo at another size. A pose fits itself to that."""
+
+        def moved(value: Any, name: str = "") -> Any:
+            if isinstance(value, dict):
+                return {key: moved(part, key) for key, part in value.items()}
+            if isinstance(value, tuple | list):
+                return [(part + 0.5) * scale - 0.5 if name.endswith("px") else moved(part) for part in value]
+            return value
+
+        return self.model_validate(moved(self.model_dump(include={"steps"})) | {"pose": self.pose})
+
+
+def chosen_house(steps: tuple[Step, ...]) -> ChosenHouse | None:
+    return next(
+        (step.correction for step in reversed(steps) if isinstance(step.correction, ChosenHouse)), None
+    )
+
+
+def read_corrected(
+    picture: Picture, config: TableConfig, steps: tuple[Step, ...], known: Board | None
+) -> tuple[Decision, int]:
+    """The call with these corrections, and how many of them could not be made."""
+    board, house = known, chosen_house(steps)
+    if house and house.ring_px:
+        board = board_at_taps(picture, config, house.centre_px, house.ring_px)
+    elif house:
+        board = locate_board(picture, config, near_px=house.centre_px) or known
+    decision = score_picture(picture, config, board=board)
+    if decision.position is None or not steps:
+        return decision, 0
+    photo, lapsed = PhotoPosition(picture, config, decision.position), 0
+    for step in steps:
+        # The players vouched for the pieces that they saw, and not for another reading's.
+        if isinstance(step.correction, Complete) and not photo.shows(step.marks):
+            lapsed += 1
+            continue
+        try:
+            photo = replace(photo, position=photo.corrected(step.correction))
+        except Refused:
+            lapsed += not isinstance(step.correction, Remove)  # what is gone needs no removing
+    return score_position(photo.position, config), lapsed
