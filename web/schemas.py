@@ -84,6 +84,11 @@ class Names(Write):
     players: tuple[tuple[Name, ...], tuple[Name, ...]] | None = None
 
 
+class NewName(BaseModel):
+    name: str
+    to: Name
+
+
 class Shots(Write):
     shots: StrictInt
 

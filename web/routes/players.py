@@ -1,4 +1,4 @@
-"""The routes that give players' figures."""
+"""The routes that give players' figures, and rename players."""
 
 from collections import Counter
 
@@ -6,7 +6,8 @@ from flask import Blueprint, request
 
 from scorer.rules.terms import name_key
 from scorer.storage.serialisers import OUTCOMES, Json, counts_json
-from web.site import API, current_session
+from web import schemas
+from web.site import API, current_session, read_body
 
 blueprint = Blueprint("players", __name__, url_prefix=API)
 
@@ -20,7 +21,18 @@ def players() -> Json:
 @blueprint.get("/player")
 def player() -> Json:
     """The name is in the query, since a path cannot hold every name."""
-    totals = current_session().player(request.args.get("name", ""))
+    return _player_json(request.args.get("name", ""))
+
+
+@blueprint.post("/player/rename")
+def rename() -> Json:
+    body = read_body(schemas.NewName)
+    current_session().rename_player(body.name, body.to)
+    return _player_json(body.to)
+
+
+def _player_json(name: str) -> Json:
+    totals = current_session().player(name)
     return {
         "name": totals.name,
         **counts_json(sum(totals.by_game.values(), Counter())),

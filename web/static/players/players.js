@@ -3,9 +3,12 @@
 import { listGames } from "../history/games.js";
 import { request } from "../shared/api.js";
 import { BoardDrawing, PLAIN_BOARD } from "../shared/board.js";
-import { GAME_NAMES, card, figures, pieceWord, playerLink, plural } from "../shared/controls.js";
-import { $, h, put, svg } from "../shared/dom.js";
+import { GAME_NAMES, card, field, figures, pieceWord, playerLink, plural } from "../shared/controls.js";
+import { $, attempt, confirm, dialog, h, icon, put, svg } from "../shared/dom.js";
+import { form } from "../shared/forms.js";
+import { knownPlayers } from "../shared/players.js";
 
+const RENAME_MS = 600000; // years of games, on a Pi
 const SHEET = { ...PLAIN_BOARD, down_sheet: [0, 1], back: { normal: [0, 1], offset: 1, width: 0 } };
 
 const standings = (heading, players) =>
@@ -16,7 +19,7 @@ const standings = (heading, players) =>
 
 async function showAll() {
   const { players } = await request("GET", "/players");
-  const none = "Nobody yet. Add players when you start a game, and their figures are kept here.";
+  const none = "Nobody yet. Give names when you start a game, and their figures are kept here.";
   put($("players"), h("section", { class: "card" }, players.length ? standings("Player", players) : none));
 }
 
@@ -57,8 +60,37 @@ function stopsPlot({ game, shots, stops, mean_distance: mean, recent_stops: rece
   ];
 }
 
+const playerNamed = (name) => request("GET", `/player?${new URLSearchParams({ name })}`);
+
+async function rename({ name }) {
+  const others = (await knownPlayers()).filter((other) => other !== name);
+  async function submit({ to }) {
+    const other = await playerNamed(to).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+    if (other && other.name !== name) {
+      const meaning = `${other.name} has played ${plural(other.games, "game")}, and gets all of ${name}'s too. This cannot be undone.`;
+      if (!(await confirm(`Merge ${name} into ${other.name}?`, meaning, "Merge them"))) return;
+      to = other.name;
+    }
+    await request("POST", "/player/rename", { name, to }, { once: true, timeoutMs: RENAME_MS });
+    location.replace(playerLink(to).href);
+  }
+  await dialog("Rename or merge", () =>
+    form(
+      { submit },
+      h("p", {}, "The name changes in every game. Give another player's name to make the two one."),
+      field("Name", h("input", { name: "to", value: name, maxlength: 40, autocomplete: "off", list: "others" })),
+      h(
+        "datalist",
+        { id: "others" },
+        others.map((value) => h("option", { value })),
+      ),
+      h("button", { class: "primary" }, "Save"),
+    ),
+  );
+}
+
 async function showPlayer(name) {
-  const player = await request("GET", `/player?${new URLSearchParams({ name })}`);
+  const player = await playerNamed(name);
   const unfinished = player.games - player.wins - player.losses - player.draws;
   const counts = [
     ["Games", player.games],
@@ -84,6 +116,7 @@ async function showPlayer(name) {
       { class: "card stack" },
       h("h2", { class: "player-name" }, h("bdi", {}, player.name)),
       h("dl", { class: "tiles" }, counts.filter(Boolean).map(tile)),
+      h("button", { onclick: attempt(() => rename(player)) }, icon("edit"), "Rename or merge"),
     ),
     h(
       "div",

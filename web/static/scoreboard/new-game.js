@@ -58,9 +58,16 @@ function planFor(kind, past) {
       colour,
       name: past.latest?.teams[side].name ?? "",
       players: [...(past.latest?.teams[side].players ?? [])],
+      isCarried: true,
     })),
     options: { ...last?.options },
   };
+}
+
+/** Says whether the last game's players went with the old name, as they do unless they were chosen again. */
+function rename(team, name) {
+  team.name = name;
+  return team.isCarried && team.players.splice(0).length > 0;
 }
 
 export const newGame = attempt(async (kind) => {
@@ -141,7 +148,7 @@ class NewGameForm {
     const { teams } = this.plan;
     const use = (name) =>
       this.edit(() => {
-        teams[this.nextSide].name = name;
+        rename(teams[this.nextSide], name);
         this.nextSide = 1 - this.nextSide;
       });
     const unused = this.past.names.filter((name) => !teams.some((team) => team.name === name));
@@ -168,7 +175,7 @@ class NewGameForm {
       autocomplete: "off",
       onfocus: () => (this.nextSide = side),
       oninput: () => {
-        team.name = name.value;
+        if (rename(team, name.value)) this.drawPlayers();
         this.nextSide = 1 - side;
         this.keep();
       },
@@ -209,6 +216,19 @@ class NewGameForm {
     return field(label, h("div", { class: "count" }, row, box));
   }
 
+  drawPlayers() {
+    const fields = playerFields(
+      this.plan.teams,
+      this.past.players,
+      (side) => `teams.${side}.players`,
+      (team) => {
+        team.isCarried = false;
+        this.keep();
+      },
+    );
+    put(this.players, h("summary", {}, "Players (optional)"), h("div", { class: "stack" }, fields));
+  }
+
   drawOptions() {
     const { game, options } = this.plan;
     const set = (key) =>
@@ -247,13 +267,7 @@ class NewGameForm {
       this.plan = planFor(kind, this.past);
       this.plan.teams = teams.map((team, side) => ({ ...team, colour: this.plan.teams[side].colour }));
     });
-    const fields = playerFields(
-      teams,
-      this.past.players,
-      (side) => `teams.${side}.players`,
-      () => this.keep(),
-    );
-    put(this.players, h("summary", {}, "Players (optional)"), h("div", { class: "stack" }, fields));
+    this.drawPlayers();
     this.drawOptions();
     this.drawStarts();
     put(

@@ -6,7 +6,8 @@ import { h, icon, put } from "./dom.js";
 const MAX_PLAYERS = 4;
 const MAX_SUGGESTIONS = 12;
 
-const keyOf = (name) => name.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+// For suggestions only, so it may be looser than the server's rule.
+const keyOf = (name) => name.normalize("NFKC").toLowerCase().replace(/[\s'`\u02bc\u2018\u2019]+/g, " ").trim();
 
 /** Those who play most come first. */
 export const knownPlayers = () =>
@@ -15,20 +16,26 @@ export const knownPlayers = () =>
     () => [],
   );
 
+/** A new name takes the place of the one just removed, which it may be mending. The same name goes last. */
+function withPlayer({ players, removed }, name) {
+  const at = removed && removed.name !== name ? removed.at : players.length;
+  return [...players.slice(0, at), name, ...players.slice(at)];
+}
+
 /** A name that was typed and not yet added plays too. */
-export const playersOf = (team) => [...team.players, ...(team.typed?.trim() ? [team.typed.trim()] : [])];
+export const playersOf = (team) => (team.typed?.trim() ? withPlayer(team, team.typed.trim()) : team.players);
 
 /**
- * A field for each of two teams, which edits their `players` and `typed` in place and then calls `changed`.
+ * A field for each of two teams, which edits their `players` and `typed` in place and then calls `changed(team)`.
  * `nameOf(side)` is the field's name in a refusal.
  */
 export function playerFields(teams, known, nameOf, changed) {
   const redraws = [];
-  const update = () => {
-    for (const redraw of redraws) redraw();
-    changed();
-  };
   return teams.map((team, side) => {
+    const update = () => {
+      for (const redraw of redraws) redraw();
+      changed(team);
+    };
     const chosen = h("div", { class: "chips chosen", "data-colour": team.colour });
     const offered = h("div", { class: "chips offered" });
     const box = h("input", {
@@ -40,12 +47,13 @@ export function playerFields(teams, known, nameOf, changed) {
       enterkeyhint: "done",
     });
     const add = (name) => {
-      if (name) team.players.push(known.find((past) => keyOf(past) === keyOf(name)) ?? name);
+      const spelt = known.find((past) => past.toLowerCase() === name.toLowerCase()) ?? name;
+      if (name) Object.assign(team, { players: withPlayer(team, spelt), removed: null });
       box.value = team.typed = "";
       update();
     };
     const remove = (index) => () => {
-      team.players.splice(index, 1);
+      team.removed = { at: index, name: team.players.splice(index, 1)[0] };
       update();
     };
     const chip = (label, onclick, ...content) =>
