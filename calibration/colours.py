@@ -27,11 +27,6 @@ def hue_contrast(first: Floats, second: Floats) -> float:
     return contrast(first * (second.sum() / max(float(first.sum()), 1)), second)
 
 
-def saturation(colour: Floats) -> float:
-    levels = colour.tolist()
-    return float(1 - min(levels) / max(*levels, 1))
-
-
 def same_inks(sides: Floats, inks: Floats) -> tuple[Mask, Floats]:
     """Whether (points, 2, 3) linear colours could be these two under one other light; and that light."""
     roots, ink_roots = np.sqrt(sides + 0.01), np.sqrt(inks + 0.01)

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.board import Board
 from calibration.detect.arcs import Arcs
-from calibration.detect.bands import RingCandidate
+from calibration.detect.house import House
 from calibration.fit.result import FitResult
 from calibration.layout import Line
 from calibration.numerics import directions
@@ -22,7 +22,7 @@ def _stroke(canvas: Image, pixels: Floats, colour: tuple[int, int, int]) -> None
     cv2.polylines(canvas, [fine], False, colour, 1 + max(canvas.shape) // 1500, cv2.LINE_AA, 4)
 
 
-def draw_search(thumbnail: Image, arcs: Arcs, houses: Sequence[RingCandidate]) -> Image:
+def draw_search(thumbnail: Image, arcs: Arcs, houses: Sequence[House]) -> Image:
     """Edges in grey, arcs in yellow and houses in green."""
     canvas = thumbnail // 2
     canvas[arcs.edge_map > 0] = 150

@@ -2,20 +2,29 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask
+from calibration.arrays import Floats, Image, Mask, Point
 from calibration.imaging import LUMINANCE, in_picture, sample, sample_linear
-from calibration.numerics import parabolic_peak
+from calibration.numerics import length, median, parabolic_peak
 
 PLATEAU_PX = 2  # on each side of an edge's window, to read the two colours from
 MIN_LUMINANCE_SHARE = 0.33  # of a step's size; below it, as for yellow on white, colour is measured
+STROKE_SAMPLES = 14  # to each side of a stroke, at most
+FAINTEST_STROKE = 0.04  # of the ground's light
 
 
 @dataclass(frozen=True, eq=False)
 class LocatedEdges:
     pixels: Floats
     sides: Floats  # (points, 2, 3): the linear colours before and after each
+    found: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class LocatedStroke:
+    pixels: Floats
     found: Mask
 
 
@@ -85,19 +94,47 @@ def measure_step(bgr: Image, pixels: Floats, normals: Floats, weights: Floats, h
     return LocatedEdges(middles + shift.clip(-half_px, half_px)[:, None] * axes, _plateaus(strips), found)
 
 
-def measure_stroke(bgr: Image, pixels: Floats, normals: Floats, half_px: int) -> LocatedEdges:
-    """Locate a thin dark line by the centroid of the light it takes away."""
-    strips, middles, axes, inside = _strips(bgr, pixels, normals, half_px)
-    levels = strips @ LUMINANCE
-    first, last = _plateaus(levels).T
-    offsets = np.arange(-half_px, half_px + 1)
-    ground = (first + last)[:, None] / 2 + (last - first)[:, None] * offsets / (2 * half_px + PLATEAU_PX + 1)
-    ink = 1 - levels[:, PLATEAU_PX:-PLATEAU_PX] / np.maximum(ground, 1e-4)
+def measure_stroke(
+    bgr: Image, pixels: Floats, normals: Floats, halves_px: Floats, reach_px: float = 0.0
+) -> LocatedStroke:
+    """Locate a thin line, dark or light, by the centroid of its ink in a window this far to each side."""
+    half = int(np.clip(np.ceil(halves_px.max()), 4, STROKE_SAMPLES))
+    more = int(np.ceil(reach_px / halves_px.max() * half))
+    across = normals * halves_px[:, None] / half
+    grid = along_normals(pixels, across, np.arange(-half - more, half + more + 1.0))
+    strips = sample_linear(bgr, grid)
+    # A stroke, unlike a step, departs from what lies on both sides of it. It also goes on to the next point.
+    roots, moves = np.asarray(cv2.blur(np.sqrt(strips), (1, 3)), np.float32), np.arange(-more, more + 1)
+    middles = roots[:, half:-half]
+    ridges = np.minimum(length(middles - roots[:, : -2 * half]), length(middles - roots[:, 2 * half :]))
+    best = (ridges * (1 - 0.4 * (moves / (more + 1)) ** 2)).argmax(axis=1)
+    offsets = np.arange(-half, half + 1)
+    windows = strips[np.arange(len(best))[:, None], best[:, None] + half + offsets]
+
+    sides = _plateaus(windows)
+    changes = windows - sides[:, :1] - np.diff(sides, axis=1) * (0.5 + offsets / (2 * half - 1))[:, None]
+    weights = step_weights(changes[:, half - 1 : half + 2].mean(axis=(0, 1)))
+    ink = changes @ weights
     deepest = ink.max(axis=1)
-    ink = np.maximum(ink - 0.15 * deepest[:, None], 0)
-    shift = ink @ offsets / np.maximum(ink.sum(axis=1), 1e-6)
-    found = inside & (deepest > 0.04) & (np.abs(first - last) < 0.3 * deepest * (first + last))
-    return LocatedEdges(middles + shift[:, None] * axes, _plateaus(strips), found)
+    ink = np.maximum(ink - 0.2 * deepest[:, None], 0)
+    shift = moves[best] + ink @ offsets / np.maximum(ink.sum(axis=1), 1e-9)
+    depths = deepest / (sides.mean(axis=1) @ np.abs(weights) + 1e-3)
+    found = in_picture(bgr.shape, grid[:, 0]) & in_picture(bgr.shape, grid[:, -1])
+    found &= depths > max(FAINTEST_STROKE, 0.3 * float(median(depths)))
+    steps = np.diff(sides, axis=1)[:, 0] @ weights
+    found &= np.abs(steps - median(steps)) < 0.6 * deepest
+    return LocatedStroke(pixels + shift[:, None] * across, found)
+
+
+def boldest_change(ground: Floats, weights: Floats) -> float:
+    """From this linear colour to black or to white, whichever lies the way of the weights."""
+    return float(np.maximum(-ground * weights, (1 - ground) * weights).sum())
+
+
+def true_width(seen_px: float, boldness: float, blur_px: float) -> Point:
+    """Blur widens a stroke. The least that it can be, were its ink the boldest, and the likeliest width."""
+    min_px = seen_px * boldness
+    return min_px, max(min_px, max(seen_px**2 - (2.35 * blur_px) ** 2, 0) ** 0.5)
 
 
 def crossing(offsets: Floats, levels: Floats, level: float) -> float:

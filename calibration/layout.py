@@ -1,9 +1,11 @@
 """The marks that decide whether a piece is in play. All lengths are in house radii."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from calibration.arrays import Point
+
+NEGLIGIBLE = 0.01  # the probability of a reading of the board that is not handed on
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Line:
     offset: float  # from the button to the line's nearer edge
     width: float = 0.0
     sd: float = 0.0  # of the offset
+    probability: float = field(default=1.0, compare=False)  # that it is there
 
     def clearance(self, point: Point) -> float:
         """From the point to the nearer edge; negative once past it."""
@@ -50,8 +53,9 @@ class Layout:
     edges: tuple[Line, ...] = ()  # of a coin board; a round one has many
     corners: tuple[Area, ...] = ()
     down_sheet: Point | None = None  # unit vector from the hog line toward the back line
-    # Other readings of the picture that fit it nearly as well, the likeliest first. Each is a whole layout.
+    # Other readings of the picture, the likeliest first. Each is a whole layout, with one thing changed.
     alternatives: tuple["Layout", ...] = ()
+    probability: float = field(default=1.0, compare=False)  # of an alternative, that its change is right
 
     @property
     def lines(self) -> tuple[Line, ...]:

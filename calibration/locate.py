@@ -8,36 +8,41 @@ import numpy as np
 
 from calibration import debug_views
 from calibration.arrays import Floats, Image, Point
+from calibration.bands import Rings, rounded
 from calibration.board import Board
 from calibration.camera import Lens
 from calibration.colours import SAME_COLOUR, contrast
-from calibration.detect.arcs import Arcs, find_arcs
-from calibration.detect.bands import RingCandidate
+from calibration.detect.arcs import FAINT, Arcs, find_arcs
 from calibration.detect.concentric import ConcentricCircles
 from calibration.detect.corners import find_corners
-from calibration.detect.house import BROAD_RING
-from calibration.detect.layout import detect_layout, round_edge
-from calibration.detect.search import search
+from calibration.detect.house import SAME_RING, House
+from calibration.detect.layout import detect_layout, measure_rim, rim
+from calibration.detect.search import LIKELY, search
 from calibration.detect.surface import Surface
 from calibration.detect.taps import tapped_house, unfitted
+from calibration.fit.dot import find_dot
 from calibration.fit.flatness import assess_flatness
 from calibration.fit.priors import K1, K2, IntrinsicsPrior, params_of
 from calibration.fit.result import FitResult
-from calibration.fit.rings import MAX_PIECE_RADIUS, InitialEstimate, RingFit, fit_rings
+from calibration.fit.rings import MAX_PIECE_RADIUS, InitialEstimate, RingFit, colours_beside, fit_rings
 from calibration.imaging import Thumbnail, in_picture, make_thumbnail, sample, zoom
 from calibration.layout import Layout
 from calibration.numerics import circle_points, length, median
 from calibration.trace import Trace
 
-SEARCH_PX = (600, 1300)  # long sides at which to search; the second finds a house far away
+# The long side at which to search, and how faint an edge counts: for most houses, a pale one and a far one.
+SEARCHES = ((600, 1.0), (600, FAINT), (1300, 1.5))
+SEARCH_PX = SEARCHES[0][0]
 FAR_HOUSE_PX = 55  # radius in a thumbnail, below which a closer look shows more
 ZOOM_RADII = 4.0  # takes in a hog line
 MIN_PICTURE_PX = 48
 MAX_WARP = 0.04  # house radii; circles that agree no better are not on one board
 MIN_SEEN = 0.2  # of the ring edges in the picture
 REFIT_REACHES = (0.02, 0.1)  # house radii that the camera may have moved: a tremor, then a knock
-SAME_RING = 0.012  # house radii by which a refitted ring may differ
-LASTING_FLAGS = ("outer_ring_unseen", "centre_hidden")  # a refit finds no new rings
+REFIT_ERROR = 0.012  # house radii by which a refitted ring may differ
+MAX_DOT_MISS = 0.006  # house radii between the dot and the rings' centre, however round they are
+WAITING_DEPTH = 0.6  # house radii in from a board's edge, that a starting area may reach
+LASTING_FLAGS = ("outer_ring_unseen", "centre_hidden", "hand_drawn")  # a refit finds no new rings or lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +51,7 @@ class _Detection:
 
     thumbnail: Thumbnail
     arcs: Arcs
-    rings: RingCandidate
+    house: House
 
 
 def find_board(
@@ -67,14 +72,10 @@ def find_board(
         return None
     trace = trace or Trace()
     intrinsics = IntrinsicsPrior.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
-    last_scale = 0
-    for long_side_px in SEARCH_PX:
+    for long_side_px, faintness in SEARCHES:
         thumbnail = make_thumbnail(bgr, long_side_px)
-        if thumbnail.scale == last_scale:
-            break
-        arcs = find_arcs(thumbnail.bgr)
-        max_radius_px = FAR_HOUSE_PX * last_scale / thumbnail.scale if last_scale else np.inf
-        houses, last_scale = search(thumbnail.bgr, arcs, max_radius_px), thumbnail.scale
+        arcs = find_arcs(thumbnail.bgr, faintness)
+        houses = search(thumbnail.bgr, arcs)
         trace.done("house search", partial(debug_views.draw_search, thumbnail.bgr, arcs, houses))
         if not houses:
             continue
@@ -94,26 +95,31 @@ def refit_board(bgr: Image, board: Board) -> Board | None:
         return None
     camera = replace(board.camera, lens=lens)
     intrinsics = replace(board.intrinsics or IntrinsicsPrior.remembered(lens), size_px=lens.size_px)
-    radii, colours = np.array(board.ring_radii), np.array(board.band_bgr, float)
+    known = Rings.of_bands(board.ring_radii, board.band_bgr)
+    radii, strokes = known.radii, np.array([ring.width > 0 for ring in known.rings])
     for reach in REFIT_REACHES:
         reach_px = reach * camera.house_radius_px
-        fit = fit_rings(bgr, InitialEstimate(intrinsics, params_of(camera), radii, colours, reach_px))
+        fit = fit_rings(
+            bgr, InitialEstimate(intrinsics, params_of(camera), radii, strokes, known.colours, reach_px)
+        )
         if fit is None or fit.seen_share < MIN_SEEN:
             continue
-        flags = tuple(flag for flag in board.flags if flag in LASTING_FLAGS)
-        again = _board(fit, fit.result.rescaled(fit.spread.outside), flags)
-        nearest = np.abs(radii[:, None] - again.ring_radii).argmin(axis=0)
-        same = np.abs(radii[nearest] - again.ring_radii).max() < SAME_RING
+        again = _board(bgr, fit, fit.result, tuple(flag for flag in board.flags if flag in LASTING_FLAGS))[0]
+        nearest = np.abs(radii[:, None] - fit.print.radii).argmin(axis=0)
+        same = np.abs(radii[nearest] - fit.print.radii).max() < REFIT_ERROR
         sure = fit.seen_share > 0.7 * board.seen_share or reach == REFIT_REACHES[-1]
-        if same and sure and again.warp_sd < 2 * board.warp_sd + SAME_RING:
-            if not _has_covered_band(fit, colours):  # a ring that is covered now keeps its colour
-                colours[[*nearest, len(radii)]] = again.band_bgr
+        if same and sure and again.warp_sd < 2 * board.warp_sd + REFIT_ERROR:
+            if not _has_covered_band(fit, known.colours):  # a ring that is covered now keeps its colour
+                seen = dict(zip(nearest.tolist(), fit.print.rings, strict=True))
+                rings = (replace(one, inside=seen.get(n, one).inside) for n, one in enumerate(known.rings))
+                known = Rings(tuple(rings), fit.print.outside)
             return replace(
                 again,
                 layout=board.layout,
                 intrinsics=intrinsics,
                 ring_radii=board.ring_radii,
-                band_bgr=_rounded(colours),
+                band_bgr=known.bands()[1],
+                other_outer_rings=board.other_outer_rings,
             )
     return None
 
@@ -129,21 +135,21 @@ def board_from_taps(
 ) -> Board:
     """The house that a person points out, by its centre and a point on its outer edge.
 
-    Where no coloured edge lies near the taps, the board has the flag `from_taps` and wide errors.
+    Where no ring lies near the taps, the board has the flag `from_taps` and wide errors.
     """
     intrinsics = IntrinsicsPrior.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
-    thumbnail = make_thumbnail(bgr, SEARCH_PX[0])
+    thumbnail = make_thumbnail(bgr, SEARCH_PX)
     arcs = find_arcs(thumbnail.bgr)
     house = tapped_house(thumbnail.bgr, arcs, *thumbnail.from_full(np.array([centre_px, ring_px], float)))
-    if house.rings and (
-        board := _fit(bgr, intrinsics, _Detection(thumbnail, arcs, house.rings), on_sheet, Trace())
+    if house.house and (
+        board := _fit(bgr, intrinsics, _Detection(thumbnail, arcs, house.house), on_sheet, Trace())
     ):
         return board
     result = unfitted(
         intrinsics, _initial_params(intrinsics, thumbnail, house.circles, house.radius), house.sds
     )
     probes = np.array([0.9, 1.1])[:, None] * circle_points(48)[:, None]
-    colours = _rounded(median(sample(bgr, result.camera.to_image(probes)).astype(float)))
+    colours = tuple(map(rounded, median(sample(bgr, result.camera.to_image(probes)).astype(float))))
     return Board(
         result.camera, (1.0,), colours, result.error_cameras(0), house.sds.shape / 2, flags=("from_taps",)
     )
@@ -151,10 +157,10 @@ def board_from_taps(
 
 def _closer(bgr: Image, found: _Detection) -> _Detection:
     """A far house again, from just its part of the picture, where its thin bands and lines show."""
-    centre_px, radius_px = found.thumbnail.to_full(found.rings.circles.params[:2]), found.rings.radii[-1]
+    centre_px, radius_px = found.thumbnail.to_full(found.house.circles.params[:2]), found.house.radius
     if radius_px >= FAR_HOUSE_PX or found.thumbnail.scale == 1 or not in_picture(bgr.shape, centre_px):
         return found
-    part = zoom(bgr, centre_px, ZOOM_RADII * radius_px * found.thumbnail.scale, SEARCH_PX[0])
+    part = zoom(bgr, centre_px, ZOOM_RADII * radius_px * found.thumbnail.scale, SEARCH_PX)
     arcs = find_arcs(part.bgr)
     houses = search(part.bgr, arcs)
     return _Detection(part, arcs, houses[0]) if houses else found
@@ -176,37 +182,60 @@ def _initial_params(
 def _fit(
     bgr: Image, intrinsics: IntrinsicsPrior, found: _Detection, on_sheet: bool, trace: Trace
 ) -> Board | None:
-    thumbnail, rings, outer = found.thumbnail, found.rings, float(found.rings.radii[-1])
-    params = _initial_params(intrinsics, thumbnail, rings.circles, outer)
-    reach_px = thumbnail.scale * (2 + 0.008 * outer)
-    colours = rings.colours / thumbnail.gain
-    fit = fit_rings(bgr, InitialEstimate(intrinsics, params, rings.radii / outer, colours, reach_px))
-    if fit is None or fit.seen_share < MIN_SEEN:
+    thumbnail, house = found.thumbnail, found.house
+    fit = _fit_house(bgr, intrinsics, thumbnail, house)
+    if fit is None and len(house.radii) > 2:  # the outer ring may be too faint to measure
+        house = house.within(house.radius / SAME_RING**2)
+        fit = _fit_house(bgr, intrinsics, thumbnail, house)
+    if fit is None:
         return None
     trace.done("ring edges", partial(debug_views.draw_points, bgr, fit.result))
-    result, blur_px = fit.result.rescaled(fit.spread.outside), fit.spread.blur_px
-    flags = rings.flags
-    if "outer_ring_unseen" in flags:
-        return _board(fit, result, flags)
-    if len(fit.tried) < len(rings.radii) and result.observations[0].size > BROAD_RING:
-        flags = ("centre_hidden",)  # the circles farther in belong to something that lies there
-    if _has_covered_band(fit, rings.colours):
-        flags = ("centre_hidden",)
+    others = house.other_outer_rings
+    if sum(share for _, share in others) > LIKELY:
+        return replace(_board(bgr, fit, fit.result, ("outer_ring_unseen",))[0], other_outer_rings=others)
 
-    surface = Surface(thumbnail, result.camera, fit.colours[-1])
-    lines = detect_layout(bgr, surface, found.arcs, result, blur_px, on_sheet)
-    board = _board(fit, lines.result, flags)
+    surface = Surface(thumbnail, fit.result.camera, fit.print.colours[-1])
+    lines = detect_layout(bgr, surface, found.arcs, fit.result, fit.spread.blur_px, on_sheet)
+    board, result = _board(bgr, fit, lines.result, ("centre_hidden",) * (house.centre_hidden > LIKELY))
     if board.warp_sd > MAX_WARP:
         return None
-    layout = lines.layout(board.warp_sd)
-    if rings.rim_radius and not on_sheet and len(layout.edges) < 3:
-        layout = Layout(edges=round_edge(bgr, board, rings.rim_radius / outer, reach_px))
-    elif corners := find_corners(bgr, replace(surface, camera=board.camera), layout.edges, blur_px):
-        alternatives = tuple(replace(other, corners=corners) for other in layout.alternatives)
-        layout = replace(layout, corners=corners, alternatives=alternatives)
-    board = replace(board, layout=layout)
+    board = replace(
+        board, layout=replace(lines, result=result).layout(board.warp_sd), other_outer_rings=others
+    )
+    if not on_sheet:
+        board = replace(board, layout=_coin_layout(bgr, board, replace(surface, camera=board.camera), house))
     trace.done("lines and edges", partial(debug_views.draw_board, bgr, board))
     return board
+
+
+def _fit_house(bgr: Image, intrinsics: IntrinsicsPrior, thumbnail: Thumbnail, house: House) -> RingFit | None:
+    params = _initial_params(intrinsics, thumbnail, house.circles, house.radius)
+    camera, radii = intrinsics.camera(params), house.radii / house.radius
+    circles = camera.to_image(radii[:, None, None] * circle_points(60))
+    seen = [pixels[in_picture(bgr.shape, pixels)] for pixels in circles]
+    if not all(map(len, seen)):
+        return None
+    colours = colours_beside(bgr, camera, radii, seen)
+    reach_px = thumbnail.scale * (2 + 0.015 * house.radius)
+    fit = fit_rings(bgr, InitialEstimate(intrinsics, params, radii, house.strokes, colours, reach_px))
+    return fit if fit and fit.seen_share >= MIN_SEEN else None
+
+
+def _coin_layout(bgr: Image, board: Board, surface: Surface, house: House) -> Layout:
+    """With the corner areas of a board that has four corners, and a doubt about those of any other."""
+    layout = board.layout
+    end, ends = house.board_end[0] if house.board_end else (0.0, 0.0)
+    if len(layout.edges) < 3 and house.round_board > LIKELY and ends:
+        reach_px = (SAME_RING - 1) * end * surface.thumbnail.scale
+        layout = Layout(edges=measure_rim(bgr, board, end / house.radius, reach_px))
+    is_oblong = 0 < len(layout.edges) <= 4
+    if is_oblong and (corners := find_corners(bgr, surface, layout.edges, board.blur_px)):
+        alternatives = tuple(replace(other, corners=corners) for other in layout.alternatives)
+        return replace(layout, corners=corners, alternatives=alternatives)
+    if ends > LIKELY and len(layout.edges) not in (3, 4):
+        inside = Layout(edges=rim(max(end / house.radius - WAITING_DEPTH, 1), 0), probability=ends / 2)
+        return replace(layout, alternatives=(inside, *layout.alternatives))
+    return layout
 
 
 def _has_covered_band(fit: RingFit, expected_colours: Floats) -> bool:
@@ -217,25 +246,26 @@ def _has_covered_band(fit: RingFit, expected_colours: Floats) -> bool:
     faintest = min(contrast(*sides) for sides in pairwise(expected_colours))
     return any(
         ring.size > MAX_PIECE_RADIUS and contrast(*sides) < min(SAME_COLOUR, faintest) / 2
-        for ring, sides in zip(fit.result.observations, pairwise(fit.colours[:-1]), strict=False)
+        for ring, sides in zip(fit.result.observations, pairwise(fit.print.colours[:-1]), strict=False)
     )
 
 
-def _board(fit: RingFit, result: FitResult, flags: tuple[str, ...]) -> Board:
-    camera, rings, blur_px = result.camera, len(fit.tried), fit.spread.blur_px
-    flatness = assess_flatness(result, rings, blur_px)
-    return Board(
-        camera,
-        (*(ring.size for ring in result.observations[: rings - 1]), 1.0),
-        _rounded(fit.colours),
-        result.error_cameras(fit.spread.outside_sd_px / camera.house_radius_px),
+def _board(bgr: Image, fit: RingFit, result: FitResult, flags: tuple[str, ...]) -> tuple[Board, FitResult]:
+    """The board, and the fit about its button."""
+    rings, blur_px = fit.print.rings, fit.spread.blur_px
+    flatness = assess_flatness(result, len(rings), blur_px, flags)
+    if flatness.wobble:
+        dot = find_dot(bgr, result.camera, fit.print.colours[0], MAX_DOT_MISS + 3 * flatness.wobble)
+        result = result.recentred(np.zeros(2), flatness.wobble) if dot is None else result.recentred(dot, 0)
+    fitted = (replace(ring, radius=one.size) for ring, one in zip(rings, result.observations, strict=False))
+    board = Board(
+        result.camera,
+        *Rings(tuple(fitted), fit.print.outside).bands(),
+        result.error_cameras(fit.spread.outside_sd_px / result.camera.house_radius_px),
         flatness.warp_sd,
         blur_px,
         fit.seen_share,
-        flags + flatness.flags,
+        tuple(dict.fromkeys(flags + flatness.flags)),
         intrinsics=result.posterior,
     )
-
-
-def _rounded(colours: Floats) -> tuple[tuple[int, int, int], ...]:
-    return tuple((round(blue), round(green), round(red)) for blue, green, red in colours.tolist())
+    return board, result

@@ -45,12 +45,6 @@ def quarter_turn(vectors: Floats) -> Floats:
     return np.asarray(vectors[..., ::-1] * _QUARTER_TURN)
 
 
-def ramp(value: float, zero_at: float, one_at: float) -> float:
-    """From 0 to 1, in a straight line between the two values; it falls if the second is the smaller."""
-    share = (value - zero_at) / (one_at - zero_at)
-    return 0.0 if share <= 0 else 1.0 if share >= 1 else float(share)
-
-
 def circle_points(count: int, radius: float = 1.0) -> Floats:
     """(count, 2) points evenly spread round the origin, anticlockwise from the x axis."""
     return radius * directions(np.arange(count) * 2 * np.pi / count)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scenes.camera import FULL_FRAME_DIAGONAL_MM, Camera
 from scenes.colours import Rgb, near
 from scenes.home_prints import STYLES, faded, mixed
-from scenes.marks import Box, Lettering, Mark
+from scenes.marks import Lettering, Mark
 from scenes.prints import Print, Texture
 from scenes.random_clutter import any_colour, between, placed, random_form, random_hand, random_person
 from scenes.random_ends import polar_point
@@ -49,7 +49,8 @@ def _any_camera(rng: Generator, size: tuple[int, int], radius_mm: float) -> Came
         radius_mm * abs(rng.normal(0, 0.3)) * min(size) / 2 / radius_px, rng.uniform(0, math.tau)
     )
     k1 = rng.normal(-0.01, 0.02) * (focal_35mm < 40)
-    return Camera(size, focal_px, distance_mm, tilt, *rng.uniform(0, 360, 2).tolist(), aim, k1)
+    azimuth, roll = rng.uniform(0, 360, 2).tolist()
+    return Camera(size, focal_px, distance_mm, tilt, azimuth, roll, aim, k1)
 
 
 def _in_rings(rng: Generator, design: Print) -> list[Mark]:
@@ -86,11 +87,13 @@ def _other_proportions(rng: Generator, design: Print) -> Print:
 
 
 def _as_arena(rng: Generator, design: Print) -> Print:
-    design = as_ice(rng, design)
-    hoarding = Mark(Box((0, design.back_mm), (design.half_width_mm, rng.uniform(2, 12))), any_colour(rng))
-    return replace(
-        design, hog_line_mm=1.75 * design.house_mm, artwork=(*design.artwork, hoarding), style="ice"
-    )
+    design = replace(as_ice(rng, design), hog_line_mm=1.75 * design.house_mm, artwork=(), style="ice")
+    if rng.random() < 0.3:  # between two other sheets
+        half = design.half_width_mm
+        houses = (-2 * half, 0.0), (2 * half, 0.0)
+        return replace(design, side_line_mm=half, half_width_mm=3 * half, other_houses_mm=houses)
+    bumpers = rng.uniform(2, 12), near((36, 36, 44), rng) if rng.random() < 0.5 else any_colour(rng)
+    return replace(design, border=bumpers)
 
 
 def _any_print(rng: Generator, design: Print, camera: Camera) -> Print:
@@ -159,7 +162,7 @@ def _any_props(rng: Generator, scene: Scene) -> list[Prop]:
 def _any_table(rng: Generator, scene: Scene) -> Table:
     paper, draw = scene.print.paper, rng.random()
     if scene.print.style == "ice" or draw < 0.1:
-        carpet = any_colour(rng)
+        carpet = any_colour(rng) if rng.random() < 0.7 else paper
         return Table("plain", (carpet, near(carpet, rng, 4)))
     if draw < 0.2:  # nearly the board's own colour
         cloth = mixed(paper, any_colour(rng), between(rng, 0.02, 0.2))
@@ -187,7 +190,8 @@ def training_board(seed: int) -> Scene:
     """As small as a thumbnail, and far more varied and untidy than an end."""
     rng = np.random.default_rng([seed, 201])
     size, style = choose(rng, SIZES), bool(rng.random() < 0.5)
-    scene = random_scene(seed, size=size, style=style, bulged=bool(rng.random() < 0.15))
+    bulged, second_house = (rng.random(2) < (0.15, 0.03)).tolist()
+    scene = random_scene(seed, size=size, style=style, bulged=bulged, second_house=second_house)
     camera = _any_camera(rng, size, scene.print.house_mm / 2)
     pieces = scene.pieces[: rng.integers(3)] if rng.random() < 0.2 else scene.pieces
     if pieces and rng.random() < 0.15:  # dead on the button, where it could pass for a ring

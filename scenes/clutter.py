@@ -74,7 +74,7 @@ def draw_clutter(scene: Scene, prop: Prop, form: Form) -> Layer:
     window = Window.around(np.array([bottom, top, near, far]), 2.5 * max(blur, halo), camera.size)
     if not cv2.isContourConvex(top.astype(np.float32)):  # it reaches behind the camera
         window = Window(0, 0, *camera.size)
-    if window.empty:
+    if window.empty or px_per_mm < 0:  # or lies there
         return Layer(0, None, None)
 
     values = _lit(canvas, surface, rng, light, prop.heading_deg)

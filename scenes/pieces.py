@@ -80,6 +80,8 @@ def draw_mug(scene: Scene, mug: Prop) -> Layer:
 
 def _draw(scene: Scene, placed: Placed, upright: bool) -> Layer:
     camera = scene.camera
+    if camera.px_per_mm(placed.base_mm) < 0:  # behind it
+        return Layer(0, None, None)
     # Of two like solids on a plane, the one further from the camera's foot can never hide the other.
     order = -float(np.linalg.norm(placed.base_mm[:2] - camera.position_mm[:2])) + (0 if upright else 100)
     body = _body(camera, scene.light, placed, scene.draft)
@@ -122,7 +124,7 @@ def _warped(patch: Patch | None, homography: Array, camera: Camera) -> Patch | N
 def _body(camera: Camera, light: Light, placed: Placed, draft: bool) -> Patch | None:
     outline = camera.project(np.vstack(placed.hulls()))
     samples = DRAFT_EDGE_SAMPLES if draft else EDGE_SAMPLES
-    margin = (1 if draft else 2) + 0.02 * float(np.ptp(outline, axis=0).max())
+    margin = (1 if draft else 2) + 0.02 * min(float(np.ptp(outline, axis=0).max()), 1e5)
     window = Window.around(outline, margin, camera.size)
     if window.empty:
         return None

@@ -99,6 +99,16 @@ class Print:
             return [(x * half / math.sqrt(2), y * half / math.sqrt(2)) for x in (-1, 1) for y in (-x, x)]
         return [(-half, -self.front_mm), (half, -self.front_mm), (half, self.back_mm), (-half, self.back_mm)]
 
+    @property
+    def line_offsets_mm(self) -> dict[str, float | None]:
+        """To the nearer edges of a sheet's lines."""
+        side = self.half_width_mm - (self.border[0] if self.border else 0) if self.game == "table" else None
+        return {
+            "back": self.back_line_mm and self.back_line_mm - self.line_mm / 2,
+            "hog": self.hog_line_mm and self.hog_line_mm - self.hog_width_mm / 2,
+            "side": self.side_line_mm - self.line_mm / 2 if self.side_line_mm else side,
+        }
+
     def as_drawn(self, u_mm: Array, v_mm: Array) -> tuple[Array, Array]:
         """Points of the sheet in the drawing's own coordinates, before the printer stretched it."""
         if not self.stretch:
@@ -165,13 +175,10 @@ class Print:
             margins["waiting"] = (
                 min(math.dist((x, y), at) for at in self.corners_mm) + radius_mm - self.corner_mm
             )
-        if self.back_line_mm:
-            margins["back_line"] = self.back_line_mm - self.line_mm / 2 - y - radius_mm
-        if self.hog_line_mm:
-            margins["hog_line"] = self.hog_line_mm - self.hog_width_mm / 2 + y - radius_mm
-        if self.game == "table":
-            side = self.side_line_mm - self.line_mm / 2 if self.side_line_mm else self.half_width_mm
-            margins["side_line"] = side - abs(x) - radius_mm
+        lines = self.line_offsets_mm
+        for name, outward_mm in (("back", y), ("hog", -y), ("side", abs(x))):
+            if offset_mm := lines[name]:
+                margins[f"{name}_line"] = offset_mm - outward_mm - radius_mm
         return margins
 
 

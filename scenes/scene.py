@@ -195,5 +195,10 @@ class Scene:
 
     def pixel(self, x_mm: float, y_mm: float) -> tuple[float, float]:
         """Where a point of the sheet is in the picture."""
-        x, y = self.camera.project(world_from_sheet(self.bulges, np.array([x_mm]), np.array([y_mm]))[:, 0])
+        x, y = self.pixels(np.array([x_mm, y_mm]))
         return float(x), float(y)
+
+    def pixels(self, points_mm: Array) -> Array:
+        """The same for (..., 2) points."""
+        world_mm = world_from_sheet(self.bulges, *points_mm.reshape(-1, 2).T)
+        return self.camera.project(world_mm.T).reshape(points_mm.shape)

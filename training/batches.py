@@ -69,7 +69,7 @@ def _reflection(rng: np.random.Generator) -> Floats:
     return np.asarray(rng.lognormal(4.6, 0.8) * np.exp(-squared), np.float32)
 
 
-def _colour_matrix(rng: np.random.Generator, spread: float) -> Floats:
+def colour_matrix(rng: np.random.Generator, spread: float) -> Floats:
     """(3, 4): another saturation, crosstalk and black point, with white left as it is."""
     crosstalk = rng.normal(0, spread / 4, (3, 3)) + rng.normal(0, spread) * np.eye(3)
     black = rng.normal(0, spread / 4)
@@ -79,9 +79,9 @@ def _colour_matrix(rng: np.random.Generator, spread: float) -> Floats:
 
 def _recoloured(bgr: Image, empty: Image, rng: np.random.Generator, *, any_hue: bool) -> tuple[Image, Image]:
     """As another camera would give them, or in other paints, and with the inks predicted a little wrongly."""
-    mix = _colour_matrix(rng, 0.2)
+    mix = colour_matrix(rng, 0.2)
     mix = mix[rng.permutation(3)] if any_hue else mix
-    mistake = _colour_matrix(rng, rng.exponential(0.05)) - np.eye(3, 4)
+    mistake = colour_matrix(rng, rng.exponential(0.05)) - np.eye(3, 4)
     # Never brighter, which would burn out what is labelled as visible.
     dimming = rng.uniform(0.45, 1) * rng.uniform(0.9, 1, 3) if rng.random() < 0.2 else np.ones(3)
     curve = (255 * dimming * np.linspace(0, 1, 256)[:, None, None] ** rng.lognormal(0, 0.15)).round()

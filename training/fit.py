@@ -1,6 +1,5 @@
 """The loss and the training loop."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,12 +12,10 @@ from scorer.pieces.network import CENTRE, FLAT, LABELS, OFFSET, RADIUS, Label
 from training import batches
 from training.examples import UNSEEN, Example
 from training.network import Network
+from training.optimiser import Optimiser, pace_at
 
 BATCH = 12
-MATRIX_RATE, VECTOR_RATE, WEIGHT_DECAY, MOMENTUM = 0.012, 0.004, 0.02, 0.92
-WARM_UP_STEPS, COOL_DOWN_SHARE = 50, 0.6
 LABEL_WEIGHTS = (1.0, 1.5, 2.0, 2.0, 2.0)  # to miss a thing costs more than to ask about nothing
-NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's coefficients (Jordan and others, 2024)
 
 
 @dataclass(frozen=True)
@@ -65,24 +62,6 @@ def piece_losses(outputs: Tensor, targets: Tensor, flat_weight: float) -> Tensor
     return torch.stack(parts)
 
 
-def _orthogonalised(matrix: Tensor) -> Tensor:
-    a, b, c = NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-9)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
-    return matrix
-
-
-@torch.no_grad()  # type: ignore[untyped-decorator,unused-ignore]
-def _muon_step(kernels: Sequence[Tensor], velocities: Sequence[Tensor], rate: float) -> None:
-    """It needs fewer steps than Adam. PyTorch's own takes no convolutions."""
-    for kernel, velocity in zip(kernels, velocities, strict=True):
-        velocity.mul_(MOMENTUM).add_(kernel.grad)
-        step = _orthogonalised((kernel.grad + MOMENTUM * velocity).flatten(1))
-        kernel.mul_(1 - rate * WEIGHT_DECAY).sub_(step.view(kernel.shape), alpha=rate)
-
-
 def new_network(seed: int) -> Network:
     torch.manual_seed(seed)
     network = Network()
@@ -95,21 +74,11 @@ def fit(network: Network, examples: Sequence[Example], stage: Stage, seed: int) 
     """Trains in place, and yields the losses of each step."""
     rng = np.random.default_rng(seed)
     network.to(memory_format=torch.channels_last)
-    kernels = [one for name, one in network.named_parameters() if one.ndim == 4 and "head" not in name]
-    velocities = [torch.zeros_like(kernel) for kernel in kernels]
-    others = [one for name, one in network.named_parameters() if one.ndim < 4 or "head" in name]
-    adam = torch.optim.Adam(others, betas=(0.9, 0.99))
-    steps = stage.steps
-    for step in range(steps):
-        pace = stage.pace * min(
-            (step + 1) / WARM_UP_STEPS, 1, (steps - step) / math.ceil(COOL_DOWN_SHARE * steps)
-        )
+    optimiser = Optimiser(network)
+    for step in range(1, stage.steps + 1):
         chosen = [examples[index] for index in rng.integers(len(examples), size=BATCH)]
         inputs, targets = map(torch.from_numpy, batches.batch(chosen, stage.framing, rng))
         network.train().zero_grad()
         parts = stage.losses(network(inputs.contiguous(memory_format=torch.channels_last)), targets)
-        parts.sum().backward()
-        adam.param_groups[0]["lr"] = pace * VECTOR_RATE
-        adam.step()
-        _muon_step(kernels, velocities, pace * MATRIX_RATE)
+        optimiser.descend(parts, stage.pace * pace_at(step, stage.steps))
         yield parts.detach()

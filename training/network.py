@@ -79,18 +79,3 @@ def labelling_part(path: Path, inputs: Tensor) -> Network:
         network.eval()(inputs)
     network.head.load_state_dict({"weight": head[0][-len(Label) :], "bias": head[1][-len(Label) :]})
     return network
-
-
-def export(network: Network, path: Path) -> None:
-    """As ONNX, for views of any size that is a multiple of 16."""
-    free = {2: "height", 3: "width"}
-    torch.onnx.export(
-        network.eval(),
-        (torch.zeros(1, INPUTS, 64, 64),),
-        path,
-        input_names=["features"],
-        output_names=["maps"],
-        dynamic_axes={"features": free, "maps": {axis: f"half_{name}" for axis, name in free.items()}},
-        opset_version=13,
-        dynamo=False,
-    )

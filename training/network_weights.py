@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import torch
 
+from scorer.pieces.network import INPUTS
 from training.batches import FINE, WIDE, batch
 from training.examples import (
     FIRST_CAMOUFLAGE,
@@ -19,7 +20,8 @@ from training.examples import (
     cached_example,
 )
 from training.fit import Stage, fit, label_losses, new_network, piece_losses
-from training.network import Network, export, labelling_part
+from training.loop import export
+from training.network import Network, labelling_part
 
 FOLDER = Path(__file__).parents[1] / "scorer" / "pieces"
 WEIGHTS = {"pieces": FOLDER / "network.onnx", "fine_view": FOLDER / "fine_view.onnx"}
@@ -78,7 +80,12 @@ def main() -> None:
     for number, (stage, repeats) in enumerate(STAGES[options.network]):
         examples = [one for each, times in zip(sets, repeats, strict=True) for one in each * times]
         train(network, examples, stage, options.seed + number)
-    export(network, options.output or WEIGHTS[options.network])
+    export(
+        network,
+        np.zeros((INPUTS, 64, 64), np.float32),
+        options.output or WEIGHTS[options.network],
+        any_size=True,
+    )
 
 
 if __name__ == "__main__":

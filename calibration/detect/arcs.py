@@ -10,6 +10,7 @@ from calibration.numerics import length
 
 BLUR_PX = 1.1  # quiets the weave of a cloth sheet and keeps a thin band's two edges apart
 WEAK_GRADIENT, STRONG_GRADIENT = 22, 44  # Sobel units: steps of about 8 and 16 levels, for pale rings
+FAINT = 3.0  # how many times fainter the edges of a second look may be: white paper on a nearly white table
 CHORD_PX = 4  # direction is taken over this many points
 CORNER_RAD = 0.24  # a turn this much sharper than its surroundings ends an arc
 MIN_LENGTH_PX = 12
@@ -31,8 +32,8 @@ class Arcs:
     edge_normals: Floats  # (n, 2) unit vectors of either sign
 
 
-def find_arcs(bgr: Image) -> Arcs:
-    edge_map, points, normals = find_edges(bgr)
+def find_arcs(bgr: Image, faintness: float = 1.0) -> Arcs:
+    edge_map, points, normals = find_edges(bgr, faintness)
     return Arcs(*_cut_chains(edge_map), edge_map, points, normals)
 
 

@@ -12,11 +12,11 @@ from calibration.detect.arcs import POINTS_PER_ARC, Arcs
 from calibration.numerics import fit_circle, length, solve_linear
 
 SQUASH_SD = 0.12  # a tilt of 45 degrees squashes by 0.17
-MAX_SQUASH = 0.45
+MAX_SQUASH = 0.7  # 80 degrees
 HORIZON_SD = 0.5  # sin(tilt) / focal length, in units of one over the picture's long side
 ARC_NOISE_PX = 0.3
 FIT_PX, FIT_SHARE = 0.4, 0.004  # an arc belongs within this, plus this share of its length for bent boards
-SEED_TURN_RAD = 0.45  # a straighter arc says too little about its centre
+SEED_TURN_RAD = 0.3  # a straighter arc says too little about its centre
 SEED_RADIUS_PX = 9.0
 MAX_SEEDS = 10
 MAX_ROUNDS, MAX_FAILURES = 7, 3
@@ -90,22 +90,65 @@ def group_arcs(arcs: Arcs, settled: Mask) -> Iterator[tuple[ConcentricCircles, M
 
     Arcs that the caller marks in `settled` between two groups seed nothing more.
     """
-    size = max(arcs.edge_map.shape)
-    prior = np.array([1e-3, 1e-3, 1 / SQUASH_SD, 1 / SQUASH_SD, size / HORIZON_SD, size / HORIZON_SD]) ** 2
     curved = (arcs.turns > SEED_TURN_RAD) & (arcs.lengths > SEED_RADIUS_PX * arcs.turns)
     promise = arcs.lengths**2 * np.minimum(arcs.turns, 2) * curved
     seeds = (seed for seed in np.argsort(-promise, kind="stable")[: curved.sum()] if not settled[seed])
     for _, seed in zip(range(MAX_SEEDS), seeds, strict=False):
-        if grown := _grow(arcs, int(seed), prior):
-            yield grown
+        alone = ConcentricCircles.face_on(fit_circle(arcs.points[seed])[0]), np.arange(len(promise)) == seed
+        grown = [
+            one for start in (alone, _ellipse(arcs, seed)) if start and (one := _grow(arcs, seed, *start))
+        ]
+        if grown:
+            yield max(grown, key=lambda one: float(arcs.lengths @ one[1]))
 
 
-def _grow(arcs: Arcs, seed: int, prior: Floats) -> tuple[ConcentricCircles, Mask] | None:
+def _ellipse(arcs: Arcs, seed: int) -> tuple[ConcentricCircles, Mask] | None:
+    """Of the ellipses through this arc and one other, that along which most arcs run.
+
+    From a low seat, no circle is near enough to start from.
+    """
+    origin, unit = arcs.points[seed].mean(axis=0), arcs.lengths[seed]
+    x, y = np.moveaxis((arcs.points - origin) / unit, -1, 0)
+    # (1 + a) x^2 + 2 b x y + (1 - a) y^2 + 2 d x + 2 e y + f = 0, which is linear in a, b, d, e and f
+    terms = np.stack([x * x - y * y, 2 * x * y, 2 * x, 2 * y, np.ones_like(x), x * x + y * y], axis=-1)
+    moments = terms.swapaxes(1, 2) @ terms
+    moments += moments[seed] + 1e-9 * np.eye(6)
+    conics = np.linalg.solve(moments[:, :5, :5], -moments[:, :5, 5:])[..., 0]
+    conics = conics[length(conics[:, :2]) < 2 * MAX_SQUASH / (1 + MAX_SQUASH**2)]
+    a, b, d, e, _ = conics.T[..., None, None]
+    few = np.s_[:, :: POINTS_PER_ARC // 4 - 1]
+    x, y = x[few], y[few]
+    slopes = 2 * np.hypot((1 + a) * x + b * y + d, b * x + (1 - a) * y + e)
+    values = np.moveaxis(terms[few][..., :5] @ conics.T + terms[few][..., 5:], -1, 0)
+    members = unit * np.abs(values / slopes).mean(axis=-1) < _allowed_px(arcs)
+    members &= members[:, seed, None]
+    if not members.any():
+        return None
+    best = int((members @ arcs.lengths).argmax())
+    a, b, d, e, _ = conics[best]
+    centre = origin - unit * np.linalg.solve([[1 + a, b], [b, 1 - a]], [d, e])
+    squash = np.array([a, b]) / (1 + math.sqrt(1 - a * a - b * b))
+    return ConcentricCircles(np.r_[centre, squash, 0, 0]), members[best]
+
+
+def _allowed_px(arcs: Arcs) -> Floats:
+    return FIT_PX + FIT_SHARE * arcs.lengths
+
+
+def _prior(circles: ConcentricCircles, size_px: int) -> Floats:
+    """The precision of each parameter. The more the circles are squashed, the nearer is the horizon."""
+    squash = float(length(circles.params[2:4]))
+    tan_tilt = 2 * math.sqrt(squash) / (1 - squash)
+    sds = [size_px, SQUASH_SD + squash, (HORIZON_SD + tan_tilt) / size_px]
+    return np.asarray(np.repeat(sds, 2) ** -2.0)
+
+
+def _grow(
+    arcs: Arcs, seed: int, circles: ConcentricCircles, members: Mask
+) -> tuple[ConcentricCircles, Mask] | None:
     """Add, round by round, the best arc that the circles can bend to take in."""
-    allowed_px = FIT_PX + FIT_SHARE * arcs.lengths
+    allowed_px, prior = _allowed_px(arcs), _prior(circles, max(arcs.edge_map.shape))
     weights = np.minimum(arcs.lengths / (4 * POINTS_PER_ARC), 1) / ARC_NOISE_PX**2
-    members = np.arange(len(weights)) == seed
-    circles = ConcentricCircles.face_on(fit_circle(arcs.points[seed])[0])
     circles, information = _fit(circles, arcs.points[members], weights[members], prior)
     before_px, after_px = _errors_px(circles, information, arcs.points, weights)
     if before_px[seed] > allowed_px[seed]:

@@ -1,21 +1,24 @@
 """Measures a line in the full picture, near where the thumbnail showed it."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Point
 from calibration.camera import Camera
-from calibration.detect.layout_scores import LabelledLine, Role, dotted
+from calibration.detect.sides import Role
 from calibration.detect.surface import Surface
 from calibration.edges import (
     along_normals,
+    boldest_change,
     crossing,
     measure_step,
     measure_stroke,
     snap_to_step,
     step_weights,
+    true_width,
 )
 from calibration.fit.result import Observation
 from calibration.imaging import LUMINANCE, in_picture, sample, sample_linear
@@ -23,18 +26,24 @@ from calibration.numerics import directions, length, median, quarter_turn, robus
 
 POINTS_PER_RADIUS = 36
 MIN_POINTS = 12
-# Of the points in the picture, the share that must show the line; more where it was not found by itself.
-MIN_SHARE, MIN_SHARE_DOTTED, MIN_SHARE_MIRRORED = 0.34, 0.25, 0.6
+MIN_SHARE = 0.3  # of the points in the picture must show the line, which may be dotted
 MARGIN = 0.07  # house radii between a side line and the sheet's edge, within which the two may merge
 THIN_BLURS = 7.0  # a stroke narrower than this many blurs is located by its middle
 _ONSET = slice(8, 24)  # the part of a profile in which the mark reaches its full colour
+
+
+class Guess(NamedTuple):
+    """A line as the thumbnail shows it."""
+
+    role: Role
+    angle: float  # of its normal
+    offset: float  # of its nearer edge
 
 
 @dataclass(frozen=True, eq=False)
 class RefinedLine:
     """Points along a line, and how the line lies about them."""
 
-    label: LabelledLine
     observation: Observation
     inset: float  # from the points back to the line's nearer edge
     width: float
@@ -68,11 +77,9 @@ class _Measurement:
     start_px: float  # from the curve to the line's nearer edge
 
 
-def refine_line(
-    bgr: Image, surface: Surface, line: LabelledLine, span: Point, blur_px: float
-) -> RefinedLine | None:
+def refine_line(bgr: Image, surface: Surface, line: Guess, span: Point, blur_px: float) -> RefinedLine | None:
     """Measure a line over `span` along it; None if it is not really there."""
-    camera, angle = surface.camera, line.candidate.angle
+    camera, angle = surface.camera, line.angle
     reach_px = 2 * surface.thumbnail.scale + 0.012 * camera.house_radius_px
     curve = _follow(bgr, camera, line, span, reach_px, blur_px)
     measured = _measure(bgr, curve, blur_px) if curve else None
@@ -80,7 +87,7 @@ def refine_line(
         return None
     offset = float(median(camera.to_board(measured.pixels) @ directions(angle)))
     if line.role is Role.SIDE:  # the curve may be the sheet's edge, just past a fainter side line
-        late_px = (offset - line.candidate.offset) * curve.unit_px - measured.inset_px
+        late_px = (offset - line.offset) * curve.unit_px - measured.inset_px
         if earlier := _earlier_line(bgr, curve, blur_px):
             inset_px = measured.inset_px + measured.start_px - earlier[0]
             measured = replace(measured, inset_px=inset_px, width_px=earlier[1], sd_px=0.6 * blur_px)
@@ -89,18 +96,17 @@ def refine_line(
     inset, width, sd = (
         float(px / curve.unit_px) for px in (measured.inset_px, measured.width_px, measured.sd_px)
     )
-    return RefinedLine(line, Observation(measured.pixels, offset, angle), inset, width, sd)
+    return RefinedLine(Observation(measured.pixels, offset, angle), inset, width, sd)
 
 
 def _follow(
-    bgr: Image, camera: Camera, line: LabelledLine, span: Point, reach_px: float, blur_px: float
+    bgr: Image, camera: Camera, line: Guess, span: Point, reach_px: float, blur_px: float
 ) -> _Curve | None:
-    candidate = line.candidate
-    normal, along = directions([candidate.angle, candidate.angle + np.pi / 2])
+    normal, along = directions([line.angle, line.angle + np.pi / 2])
     spans = np.arange(*span, 1 / POINTS_PER_RADIUS)
-    points = candidate.offset * normal + spans[:, None] * along
+    points = line.offset * normal + spans[:, None] * along
     pixels, ahead, outward = camera.to_image(points + 1e-3 * np.array([(0, 0), along, normal])[:, None])
-    clear_of_house = candidate.offset**2 + spans**2 > (1 + 6 * blur_px / camera.house_radius_px) ** 2
+    clear_of_house = line.offset**2 + spans**2 > (1 + 6 * blur_px / camera.house_radius_px) ** 2
     kept = in_picture(bgr.shape, pixels, 3) & clear_of_house & camera.maps(points)
     if np.count_nonzero(kept) < MIN_POINTS:
         return None
@@ -110,17 +116,17 @@ def _follow(
     normals *= np.sign(px_per_unit)[:, None]
     unit_px, stride_px = float(median(np.abs(px_per_unit))), _stride_px(blur_px)
 
-    snapped = snap_to_step(bgr, pixels, normals, candidate.change, reach_px, stride_px)
+    # The change of colour into the line, from the bare board just before it.
+    profile = sample(bgr, along_normals(pixels, normals, reach_px * np.linspace(-0.6, 0.6, 9))).mean(axis=0)
+    change = max(profile - profile[0], key=lambda one: float(one @ one))
+    snapped = snap_to_step(bgr, pixels, normals, change, reach_px, stride_px)
     shifts = ((snapped - pixels) * normals).sum(axis=1)
     smooth = _parabola(spans[kept], shifts, stride_px)
     near, pixels = np.abs(shifts - smooth) < 1.5 * stride_px, pixels + smooth[:, None] * normals
     # In the weave of a cloth some curve can always be found, but the colour does not change along it.
-    sides = sample(bgr, along_normals(pixels, normals, np.array([-3.0, 0.8]) * stride_px)) @ candidate.change
-    changing = sides[:, 1] - sides[:, 0] > 0.15 * candidate.change @ candidate.change
-    share = MIN_SHARE_MIRRORED if line.mirrored else MIN_SHARE_DOTTED if dotted(candidate) else MIN_SHARE
-    # Beside a checked cloth, only one kind of square gives the candidate's change.
-    changing_share = 0.6 * share if line.role is Role.EDGE and not line.mirrored else share
-    if np.count_nonzero(near) < max(MIN_POINTS, share * len(near)) or changing.mean() < changing_share:
+    sides = sample(bgr, along_normals(pixels, normals, np.array([-3.0, 0.8]) * stride_px)) @ change
+    changing = sides[:, 1] - sides[:, 0] > 0.15 * change @ change
+    if np.count_nonzero(near) < max(MIN_POINTS, MIN_SHARE * len(near)) or changing.mean() < MIN_SHARE:
         return None
     across = normals * (np.abs(px_per_unit) / unit_px)[:, None]
     return _Curve(pixels[near], normals[near], across[near], unit_px)
@@ -148,7 +154,7 @@ def _measure(bgr: Image, curve: _Curve, blur_px: float) -> _Measurement | None:
     weights = step_weights(changes[_ONSET][length(changes[_ONSET]).argmax()])
     levels = changes @ weights
     top = _ONSET.start + int(levels[_ONSET].argmax())
-    half, full_ink = float(levels[top]) / 2, -float(ground @ weights)
+    half, full_ink = float(levels[top]) / 2, boldest_change(ground, weights)
     if half <= 0:
         return None
     start_px, width_px = crossing(offsets[: top + 1], levels[: top + 1], half), 0.0
@@ -156,7 +162,7 @@ def _measure(bgr: Image, curve: _Curve, blur_px: float) -> _Measurement | None:
         end = top + int((levels[top:] < half).argmax()) + 1
         width_px = crossing(offsets[top:end], -levels[top:end], -half) - start_px
         bare_beyond = abs(levels[min(end + 7, len(levels) - 1)]) < half / 2
-        is_thin = bare_beyond and width_px < THIN_BLURS * blur_px and full_ink > 0
+        is_thin = bare_beyond and width_px < THIN_BLURS * blur_px
         if is_thin and (stroke := _as_stroke(bgr, curve, start_px, width_px, 2 * half / full_ink, blur_px)):
             return stroke
 
@@ -173,21 +179,17 @@ def _as_stroke(
     bgr: Image, curve: _Curve, start_px: float, seen_px: float, darkness: float, blur_px: float
 ) -> _Measurement | None:
     middles = curve.pixels + (start_px + seen_px / 2) * curve.normals
-    stroke = measure_stroke(bgr, middles, curve.normals, int(np.ceil(0.7 * seen_px + 2 * blur_px)))
+    stroke = measure_stroke(
+        bgr, middles, curve.normals, np.full(len(middles), 0.7 * seen_px + 2 * blur_px + 2)
+    )
     if np.count_nonzero(stroke.found) < max(MIN_POINTS, len(middles) / 2):
         return None
-    min_px, width_px = _true_width(seen_px, darkness, blur_px)
+    min_px, width_px = true_width(seen_px, darkness, blur_px)
     middle_px, sd_px = (
         float(median(curve.shift_px(stroke.pixels)[stroke.found])),
         0.15 + 0.25 * (width_px - min_px),
     )
     return _Measurement(stroke.pixels[stroke.found], width_px / 2, width_px, sd_px, middle_px - width_px / 2)
-
-
-def _true_width(seen_px: float, darkness: float, blur_px: float) -> Point:
-    """Blur widens a stroke. The least that it can be, were it black, and the likeliest width."""
-    min_px = seen_px * darkness
-    return min_px, max(min_px, max(seen_px**2 - (2.35 * blur_px) ** 2, 0) ** 0.5)
 
 
 def _earlier_line(bgr: Image, curve: _Curve, blur_px: float) -> Point | None:
@@ -202,5 +204,5 @@ def _earlier_line(bgr: Image, curve: _Curve, blur_px: float) -> Point | None:
     seen_px = 2 * (float(offsets[top]) - crossing(offsets[: top + 1], ink[: top + 1], ink[top] / 2))
     if seen_px > MARGIN * curve.unit_px / 2 + 3 * blur_px:  # a shadow
         return None
-    width_px = _true_width(seen_px, float(ink[top]), blur_px)[1]
+    width_px = true_width(seen_px, float(ink[top]), blur_px)[1]
     return float(offsets[top]) - width_px / 2, width_px

@@ -7,8 +7,8 @@ import numpy as np
 
 from calibration.arrays import Floats, Image
 from calibration.detect.arcs import Arcs
-from calibration.detect.bands import RingCandidate, read_rings
 from calibration.detect.concentric import ConcentricCircles, group_arcs
+from calibration.detect.house import House, read_house
 from calibration.fit.priors import PARAM_COUNT, IntrinsicsPrior, homography
 from calibration.fit.result import FitResult
 from calibration.numerics import length
@@ -34,30 +34,20 @@ class TappedHouse:
     circles: ConcentricCircles
     radius: float  # of the tapped circle
     sds: HomographySds
-    rings: RingCandidate | None = None  # where there are coloured bands
+    house: House | None = None  # where rings show
 
 
 def tapped_house(bgr: Image, arcs: Arcs, centre_px: Floats, edge_px: Floats) -> TappedHouse:
-    """Coloured bands near the taps; failing that, thin circles; failing that, the taps alone."""
+    """The rings near the taps; failing that, the taps alone."""
     radius_px = max(float(length(edge_px - centre_px)), MIN_RADIUS_PX)
-    house = TappedHouse(ConcentricCircles.face_on(centre_px), radius_px, BY_TAPS)
-    for circles, members in group_arcs(arcs, length(arcs.points[:, 0] - centre_px) > 1.6 * radius_px):
+    found = []
+    for circles, _ in group_arcs(arcs, length(arcs.points[:, 0] - centre_px) > 1.6 * radius_px):
         missed, tapped = circles.polar(np.array([centre_px, edge_px]))[0]
-        if missed > CENTRE_REACH * tapped:
-            continue
-        rings = read_rings(bgr, arcs, circles, members)
-        if rings and np.abs(rings.radii / tapped - 1).min() < EDGE_REACH:
-            rings = rings.inner(1 + int(np.abs(rings.radii - tapped).argmin()))
-            return TappedHouse(circles, float(rings.radii[-1]), BY_ARCS, rings)
-        radii = circles.polar(arcs.points[members])[0].mean(axis=1)
-        nearest = float(radii[np.abs(radii - tapped).argmin()])
-        if (
-            house.sds is BY_TAPS
-            and abs(nearest / tapped - 1) < EDGE_REACH
-            and arcs.turns[members].sum() > np.pi
-        ):
-            house = TappedHouse(circles, nearest, BY_ARCS)
-    return house
+        if missed < CENTRE_REACH * tapped and (house := read_house(bgr, circles, tapped)):
+            found += [house] * (abs(house.radius / tapped - 1) < EDGE_REACH)
+    if house := max(found, key=lambda house: house.probability, default=None):
+        return TappedHouse(house.circles, house.radius, BY_ARCS, house)
+    return TappedHouse(ConcentricCircles.face_on(centre_px), radius_px, BY_TAPS)
 
 
 def unfitted(intrinsics: IntrinsicsPrior, params: Floats, sds: HomographySds) -> FitResult:

@@ -1,13 +1,15 @@
-"""The edge spread function of the outer ring, which gives the blur and the place where the ink ends."""
+"""The mean way across a ring's edge or stroke, which gives the blur and the place where the ink ends."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from calibration.edges import crossing, step_weights
+from calibration.bands import MAX_STROKE, Bgr, rounded
+from calibration.edges import along_normals, boldest_change, crossing, step_weights, true_width
 from calibration.fit.result import FitResult
-from calibration.imaging import LUMINANCE, sample_linear
+from calibration.imaging import LINEAR, LUMINANCE, sample_linear
 from calibration.numerics import length, median
 
 MIN_POINTS, MAX_POINTS = 4, 80
@@ -21,6 +23,8 @@ class EdgeSpread:
     half_px: int  # a window this far each side holds the blur and any outline
     outside: float  # radius at which the ink ends, an outline included
     outside_sd_px: float
+    width: float = 0.0  # of a stroke
+    ink: Bgr = (0, 0, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,46 @@ def measure_spread(bgr: Image, result: FitResult) -> EdgeSpread | None:
     outside_px = _end_in_colour(profile) if ring.in_colour else _end_in_luminance(profile, dip)
     sd_px = 0.3 * blur_px * ring.in_colour + 0.04 + 0.06 * blur_px + 0.12 * min(-dip, 1)
     return EdgeSpread(blur_px, half_px, ring.size + outside_px / profile.px_per_unit, sd_px)
+
+
+def measure_line_spread(bgr: Image, result: FitResult, ring: int) -> EdgeSpread | None:
+    """The same for any ring that is a stroke, where the view squeezes it least."""
+    camera, observation = result.camera, result.observations[ring]
+    pixels = observation.pixels[result.weights[ring] > 0.5]
+    if len(pixels) < MIN_POINTS:
+        return None
+    outward = (camera.to_image(camera.to_board(pixels) * 1.001) - pixels) * 1e3 / observation.size
+    widest = np.argsort(-length(outward))[: max(len(pixels) // 3, MIN_POINTS)]
+    px_per_unit = float(median(length(outward[widest])))
+    offsets_px = np.linspace(-1, 1, 49) * (MAX_STROKE * px_per_unit / 2 + 5)
+    colours = median(
+        sample_linear(bgr, along_normals(pixels[widest], outward[widest], offsets_px / px_per_unit))
+    )
+    ground, middle = (colours[0] + colours[-1]) / 2, len(colours) // 2
+    change = colours[middle] - ground
+    weights = step_weights(change)
+    levels = colours @ weights
+    # Each flank from its own ground up to the middle; the outer one is mirrored.
+    flanks = [
+        (half - half[0]) / max(half[-1] - half[0], 1e-6)
+        for half in (levels[: middle + 1], levels[middle:][::-1])
+    ]
+    foot, side, top = (
+        -np.mean([crossing(offsets_px, one, share) for one in flanks]) for share in (0.16, 0.5, 0.84)
+    )
+    # A narrow stroke's flank is a Gaussian's, which is steeper than a step's.
+    spread_px = max(float(foot - top) / np.interp(top / side, (0.5, 0.8), (1.32, 2)), MIN_BLUR_PX)
+    boldness = min(float(change @ weights) / max(boldest_change(ground, weights), 1e-6), 1)
+    min_px, width_px = true_width(2 * side, max(boldness, 0.1), spread_px)
+    width = float(np.clip(width_px / px_per_unit, 1e-3, 0.9 * MAX_STROKE))
+    return EdgeSpread(
+        max(math.sqrt(max(spread_px**2 - 1 / 6, 0)), MIN_BLUR_PX),
+        int(2.5 * spread_px + 2),
+        observation.size + width / 2,
+        0.1 + (2 * side - min_px) / 8,
+        width,
+        rounded(np.interp(ground + change * 2 * side / max(width_px, 1e-3), LINEAR, range(len(LINEAR)))),
+    )
 
 
 def _end_in_luminance(profile: _Profile, dip: float) -> float:

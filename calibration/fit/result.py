@@ -8,7 +8,7 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.fit.priors import FOCAL, K1, K2, PARAM_COUNT, PRINCIPAL, IntrinsicsPrior, projection
-from calibration.numerics import circle_points
+from calibration.numerics import circle_points, directions
 
 MAX_MODES = 8
 # Where pieces lie, as homogeneous points: near the button and outside the house, flat and at a stone's top.
@@ -55,6 +55,17 @@ class FitResult:
         observations = tuple(replace(one, size=one.size / unit) for one in self.observations)
         covariance = self.covariance * factors * factors[:, None]
         return replace(self, params=self.params * factors, covariance=covariance, observations=observations)
+
+    def recentred(self, button: Floats, sd: float) -> "FitResult":
+        """The same fit with this point as the origin, which is known only so well."""
+        params, covariance = self.params.copy(), self.covariance.copy()
+        params[:6] -= np.outer(button, np.append(params[6:8], 1)).ravel()
+        covariance[[2, 5], [2, 5]] += sd**2
+        observations = tuple(
+            one if one.angle is None else replace(one, size=one.size - float(button @ directions(one.angle)))
+            for one in self.observations
+        )
+        return replace(self, params=params, covariance=covariance, observations=observations)
 
     def error_cameras(self, scale_sd: float) -> tuple[Camera, ...]:
         """The camera one standard deviation away along the directions that move pieces most.

@@ -1,14 +1,23 @@
 """Measures the ring edges in the full picture, and fits the camera to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.arrays import Floats, Image, Indexes
+from calibration.arrays import Floats, Image, Indexes, Mask
+from calibration.bands import MAX_STROKE, Ring, Rings, rounded
 from calibration.camera import Camera
 from calibration.colours import SAME_COLOUR, band_colours, contrast, lit_sides, same_inks
-from calibration.edges import LocatedEdges, measure_step, measure_stroke, snap_to_step, step_weights
-from calibration.fit.edge_spread import EdgeSpread, measure_spread
+from calibration.edges import (
+    LocatedEdges,
+    LocatedStroke,
+    measure_step,
+    measure_stroke,
+    snap_to_step,
+    step_weights,
+)
+from calibration.fit.edge_spread import EdgeSpread, measure_line_spread, measure_spread
 from calibration.fit.priors import IntrinsicsPrior
 from calibration.fit.result import FitResult, Observation
 from calibration.fit.solver import solve
@@ -18,7 +27,7 @@ from calibration.numerics import directions, length, median, quarter_turn
 ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get fewer
 MIN_POINTS = 8
 ON_THE_EDGE_PX = 0.3  # a fit this good needs no search for the edge
-MAX_TILT_DEG = 75
+MAX_TILT_DEG = 80
 MAX_PIECE_RADIUS = 0.22  # house radii
 
 
@@ -29,17 +38,19 @@ class InitialEstimate:
     intrinsics: IntrinsicsPrior
     params: Floats
     radii: Floats
-    colours: Floats  # sRGB, inside each edge and then outside
+    strokes: Mask  # which rings are thin lines
+    colours: Floats  # sRGB, inside each ring and then outside
     reach_px: float  # how far off its edges may be
 
     def without(self, ring: int) -> "InitialEstimate":
-        return replace(self, radii=np.delete(self.radii, ring), colours=np.delete(self.colours, ring, axis=0))
+        radii, colours = np.delete(self.radii, ring), np.delete(self.colours, ring, axis=0)
+        return replace(self, radii=radii, strokes=np.delete(self.strokes, ring), colours=colours)
 
 
 @dataclass(frozen=True, eq=False)
 class RingFit:
-    result: FitResult  # the rings are its first observations, ascending
-    colours: Floats
+    result: FitResult  # the rings are its first observations, ascending; the unit is where the ink ends
+    print: Rings
     spread: EdgeSpread
     tried: Indexes  # per ring, how many points were looked for in the picture
 
@@ -62,7 +73,7 @@ def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
     stray = _stray_ring(rough, used, estimate.colours)
     if stray is not None:
         return fit_rings(bgr, estimate.without(stray))
-    spread = measure_spread(bgr, rough)
+    spread = measure_line_spread(bgr, rough, -1) if estimate.strokes[-1] else measure_spread(bgr, rough)
     if spread is None:
         return None
 
@@ -74,7 +85,20 @@ def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
     fine, used = _solve(estimate, rings, rough_start=False)
     if fine is None:
         return None
-    return RingFit(fine, _band_colours(bgr, fine), measure_spread(bgr, fine) or spread, tried[used])
+    lines = [
+        measure_line_spread(bgr, fine, n) if estimate.strokes[ring] else None for n, ring in enumerate(used)
+    ]
+    spread = (lines[-1] if estimate.strokes[-1] else measure_spread(bgr, fine)) or spread
+    fine = fine.rescaled(spread.outside)
+    radii = np.array([ring.size for ring in fine.observations])
+    *insides, outside = map(
+        rounded, colours_beside(bgr, fine.camera, radii, [one.pixels for one in fine.observations])
+    )
+    found = (
+        Ring(radius, inside, line.width, line.ink) if line else Ring(radius, inside)
+        for radius, inside, line in zip(radii.tolist(), insides, lines, strict=True)
+    )
+    return RingFit(fine, Rings(tuple(found), outside), spread, tried[used])
 
 
 def _solve(
@@ -111,11 +135,10 @@ def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | Non
     return None
 
 
-def _band_colours(bgr: Image, result: FitResult) -> Floats:
-    """From a little way to each side of where the edges were seen, and so are uncovered."""
-    camera, radii = result.camera, np.array([ring.size for ring in result.observations])
-    depths = np.append(np.minimum(0.4 * np.diff(radii, prepend=0), 0.04), 0.03)
-    picked = [ring.pixels[:: 1 + len(ring.pixels) // 60] for ring in result.observations]
+def colours_beside(bgr: Image, camera: Camera, radii: Floats, rings: Sequence[Floats]) -> Floats:
+    """Inside each ring and then outside the last, from a little way to each side of these pixels on them."""
+    depths = np.minimum(0.4 * np.diff(radii, prepend=0, append=np.inf), MAX_STROKE)
+    picked = [pixels[:: 1 + len(pixels) // 60] for pixels in rings]
     counts = [len(pixels) for pixels in picked]
     factors = np.repeat(1 + np.column_stack([-depths[:-1], depths[1:]]) / radii[:, None], counts, axis=0)
     points = camera.to_board(np.concatenate(picked))[:, None] * factors[..., None]
@@ -126,7 +149,10 @@ def _band_colours(bgr: Image, result: FitResult) -> Floats:
 def _probes(
     shape: tuple[int, ...], camera: Camera, radii: Floats, outer_points: int, margin_px: int
 ) -> tuple[Indexes, Floats, Floats]:
-    """Where in the picture to look for the rings: each point's ring, its pixel and its outward normal."""
+    """Where in the picture to look for the rings: each point's ring, its pixel, and its outward normal.
+
+    The normal's length is that of a house radius there, in pixels.
+    """
     house_px = camera.house_radius_px
     # A close-up shows less of each ring, so the points stand closer.
     outer_points = int(outer_points * min(max(2 * house_px / min(shape[:2]), 1), 3))
@@ -134,10 +160,13 @@ def _probes(
     ring = np.repeat(np.arange(len(counts)), counts)
     outward = directions(np.concatenate([(np.arange(count) + 0.5) * 2 * np.pi / count for count in counts]))
     points = outward * radii[ring, None]
-    pixels, ahead = camera.to_image([points, points + 1e-3 * quarter_turn(outward)])
+    pixels, ahead, beyond = camera.to_image(
+        points + 1e-3 * np.array([0 * outward, quarter_turn(outward), outward])
+    )
     seen = in_picture(shape, pixels, margin_px)
     normals = quarter_turn((ahead - pixels)[seen])
-    return ring[seen], pixels[seen], normals / length(normals)[:, None]
+    scales = 1e3 * np.abs((normals * (beyond - pixels)[seen]).sum(axis=1)) / length(normals) ** 2
+    return ring[seen], pixels[seen], normals * scales[:, None]
 
 
 def _measure(
@@ -145,7 +174,9 @@ def _measure(
 ) -> tuple[list[Observation], Indexes]:
     """Points on each ring's edge with the ring's own colours on both sides, and how many were looked for."""
     radii = estimate.radii
-    ring, pixels, normals = _probes(bgr.shape, camera, radii, outer_points, half_px + 2)
+    ring, probes, outward = _probes(bgr.shape, camera, radii, outer_points, half_px + 2)
+    pixels, normals = probes, outward / length(outward)[:, None]
+    stroke_halves_px = MAX_STROKE / 2 * length(outward) + half_px
     tried = np.bincount(ring, minlength=len(radii))
     if not len(ring):
         return [Observation(pixels, radius) for radius in radii.tolist()], tried
@@ -162,6 +193,11 @@ def _measure(
     observations = []
     for number, end in enumerate(np.cumsum(tried).tolist()):
         part, inks = slice(end - tried[number], end), expected[number : number + 2]
+        is_unit = number == len(radii) - 1
+        if estimate.strokes[number] and tried[number]:
+            line = measure_stroke(bgr, probes[part], normals[part], stroke_halves_px[part], estimate.reach_px)
+            observations.append(Observation(line.pixels[line.found], float(radii[number]), None, is_unit))
+            continue
         located, found = edge.pixels[part], edge.found[part]
         if np.count_nonzero(found) < 0.7 * len(found):
             other = _past_outline(bgr, pixels[part], normals[part], inks, half_px)
@@ -169,9 +205,7 @@ def _measure(
                 located, found = other.pixels, other.found
         located = located[found][_uncovered(edge.sides[part][found], inks, weights[number])]
         in_colour = abs(weights[number, 1]) != LUMINANCE[1]
-        observations.append(
-            Observation(located, float(radii[number]), None, number == len(radii) - 1, in_colour)
-        )
+        observations.append(Observation(located, float(radii[number]), None, is_unit, in_colour))
     return observations, tried
 
 
@@ -188,10 +222,12 @@ def _uncovered(sides: Floats, expected: Floats, weights: Floats) -> Indexes:
     return np.flatnonzero(alike & (rise > 0.3 * np.minimum(light, 1) * ((inks[1] - inks[0]) @ weights)))
 
 
-def _past_outline(bgr: Image, pixels: Floats, normals: Floats, colours: Floats, half_px: int) -> LocatedEdges:
+def _past_outline(
+    bgr: Image, pixels: Floats, normals: Floats, colours: Floats, half_px: int
+) -> LocatedEdges | LocatedStroke:
     """Where a dark outline outweighs a pale ring's step: use the best channel, or else the outline."""
     changes = (colours[1] - colours[0]) / (colours.max(axis=0) + 0.05)
     channel = int(np.abs(changes).argmax())
     if abs(changes[channel]) < 0.6:
-        return measure_stroke(bgr, pixels, normals, half_px)
+        return measure_stroke(bgr, pixels, normals, np.full(len(pixels), half_px + 2.0))
     return measure_step(bgr, pixels, normals, np.eye(3)[channel] * np.sign(changes[channel]), half_px + 1)

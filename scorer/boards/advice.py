@@ -1,5 +1,6 @@
 """What to change about the camera's aim and the light."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,10 +11,13 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from calibration.arrays import Image
+from calibration.bands import MAX_STROKE
 from calibration.board import Board
 from calibration.imaging import LINEAR, sample
 from calibration.numerics import circle_points
 from scorer.rules.ruleset import RuleSet
+from scorer.scoring.margins import CERTAIN_SDS
+from scorer.scoring.review import MAX_DOUBT
 
 Topic = Literal["light", "focus", "board"]
 
@@ -28,7 +32,11 @@ ANGLES = 180
 BLURRED_PX, BLURRED_RADII = 2.0, 0.008  # both, since a fine camera can afford a few soft pixels
 MIN_RADIUS_PX = 100  # a piece is then about 25 pixels across
 ROOM_RADII = 1.3  # a piece that touches the house reaches this far
-MAX_TILT_DEG = 35  # past this, a stone begins to hide its neighbour
+MAX_TILT_DEG = 70  # for scoring
+LOW_SEAT = 1.5  # times the gap that could be called from above
+# The gap that is called in most generated ends, in house radii: per blur across the rings, and per slope.
+GAP_PER_BLUR, GAP_PER_SLOPE = 2.0, 0.01
+USUAL_RADIUS_MM = 100
 MIN_SEEN_SHARE = 0.6
 
 
@@ -48,9 +56,7 @@ def advise(bgr: Image, board: Board | None, rules: RuleSet) -> list[AimingAdvice
     if board is not None:
         found += [*_light(bgr, board), *_view(board), *_marks(board, rules)]
     elif not found:
-        found.append(
-            AimingAdvice("no_house", "board", "No house is in view: point the camera down at the rings.")
-        )
+        found.append(AimingAdvice("no_house", "board", "No house is in view: point the camera at the rings."))
     return sorted(found, key=lambda advice: not advice.serious)
 
 
@@ -66,7 +72,7 @@ def _light(bgr: Image, board: Board) -> Iterator[AimingAdvice]:
         ]
         clipped.append((darkest >= CLIPPED).mean())
         window = round(PIECES_RADII / radii[1] / (2 * np.pi) * ANGLES)
-        if window < ANGLES / 2 and board.camera.sees(points).all():
+        if window < ANGLES / 2 and outer - inner > MAX_STROKE and board.camera.sees(points).all():
             light = median_filter(LINEAR[darkest], window, mode="wrap") / paper
             if (typical := np.median(light)) < COLOURED:
                 veils.append(light.max() - UNEVEN_LIGHT * typical)
@@ -78,6 +84,14 @@ def _light(bgr: Image, board: Board) -> Iterator[AimingAdvice]:
         yield AimingAdvice(
             "too_bright", "light", "The house is overexposed: soften the light, or shade the board."
         )
+
+
+def callable_gap(board: Board, tilt_deg: float) -> float:
+    """Between two pieces, in house radii, were this board seen from the same distance at this tilt."""
+    tilt = math.radians(tilt_deg)
+    blur = board.blur_px / board.camera.house_radius_px / math.cos(tilt)
+    warp = CERTAIN_SDS * math.sqrt(2) * board.warp_sd
+    return math.hypot(GAP_PER_BLUR * blur, GAP_PER_SLOPE * math.tan(tilt), warp)
 
 
 def _view(board: Board) -> Iterator[AimingAdvice]:
@@ -95,9 +109,18 @@ def _view(board: Board) -> Iterator[AimingAdvice]:
         yield AimingAdvice(
             "too_far", "board", "The house is small in the picture: lower the camera.", serious=False
         )
+    here_mm, above_mm = (USUAL_RADIUS_MM * callable_gap(board, tilt) for tilt in (camera.tilt_deg, 0))
     if camera.tilt_deg > MAX_TILT_DEG:
-        message = f"The camera is {camera.tilt_deg:.0f}° from overhead: bring it more above the house."
+        yield AimingAdvice("tilted", "board", "The camera is too low to score from: raise it.")
+    elif here_mm > LOW_SEAT * above_mm:
+        message = (
+            f"From this seat, {camera.tilt_deg:.0f}° from overhead, gaps of about {here_mm:.1f} mm can be"
+            f" called on a 20 cm house: raise the camera for up to {above_mm:.1f} mm."
+        )
         yield AimingAdvice("tilted", "board", message, serious=False)
+    if sum(share for _, share in board.other_outer_rings) > MAX_DOUBT:
+        message = "The outer ring is unclear: check that it is marked rightly, or add light."
+        yield AimingAdvice("ring_unclear", "board", message, serious=False)
     if board.seen_share < MIN_SEEN_SHARE:
         yield AimingAdvice("covered", "board", "Something covers the rings: clear the board.")
     if "not_flat" in board.flags:

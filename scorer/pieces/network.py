@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from importlib.resources import files
-from threading import Lock
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
+from calibration.networks import OPPONENT, run_network
 
 
 class Label(IntEnum):
@@ -26,12 +24,8 @@ STRIDE_PX = 2  # the view's pixels to one of the outputs'
 PIECE_RADIUS_PX = 10.0  # the size that it knows best; it is trained from half to twice this
 FINE_RADIUS_PX = 15.0  # the same for the network that sees fine views
 OFFSET_UNIT_PX = 4.0
-# From log B, G and R to lightness, red against green, and blue against both, with a spread of about 1.
-OPPONENT = np.array([[0.9, 0.9, 0.9], [0, -2.6, 2.6], [2.6, -1.3, -1.3]], np.float32)
 BLACK_SHARE = 0.2  # of the paper's level; cameras disagree most about the darkest channel of a strong ink
 DETAIL_SD_PX, DETAIL_GAIN = 1.5, 12.0  # brings out the rim and relief of a coin on its own colour
-
-_running = Lock()  # a cv2 network keeps its input between two calls
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +55,6 @@ def features(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
     return np.stack([*colour, *residual, 2 * detail, np.where(seen, burnt, np.float32(-1))])
 
 
-@cache
-def _network(name: str) -> cv2.dnn.Net:
-    weights = files(__package__).joinpath(f"{name}.onnx").read_bytes()
-    return cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
-
-
-def _outputs(name: str, inputs: Floats) -> Floats:
-    with _running:
-        _network(name).setInput(inputs[None])
-        return np.array(_network(name).forward()[0], np.float32)
-
-
 def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
@@ -84,7 +66,7 @@ def _label_probabilities(logits: Floats) -> Floats:
 
 def explain(bgr: Image, empty_bgr: Image, seen: Mask) -> Maps:
     """The sides of the view must be multiples of 16."""
-    outputs = _outputs("network", features(bgr, empty_bgr, seen))
+    outputs = run_network(__package__, "network", features(bgr, empty_bgr, seen))
     return Maps(
         centre=sigmoid(outputs[CENTRE]),
         offset_px=OFFSET_UNIT_PX * np.moveaxis(outputs[OFFSET], 0, -1),
@@ -96,4 +78,4 @@ def explain(bgr: Image, empty_bgr: Image, seen: Mask) -> Maps:
 
 def label_fine_view(bgr: Image, empty_bgr: Image, seen: Mask) -> Floats:
     """The same as `Maps.labels`, from the network that is trained on fine views of clutter."""
-    return _label_probabilities(_outputs("fine_view", features(bgr, empty_bgr, seen)))
+    return _label_probabilities(run_network(__package__, "fine_view", features(bgr, empty_bgr, seen)))

@@ -16,7 +16,11 @@ MARKS = {
 }
 # The reason is the mark, and not what lying beyond it means.
 REASONS = {"piece": "tie", "house": "house_edge", "off_board": "board_edge", "waiting": "corner_area"}
-WARPS = {"not_flat": "the board is not flat", "out_of_round": "the rings are out of round"}
+WARPS = {
+    "not_flat": "the board is not flat",
+    "hand_drawn": "the rings are uneven",
+    "out_of_round": "the rings are out of round",
+}
 
 
 def _warp(position: Position) -> str | None:

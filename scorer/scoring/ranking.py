@@ -92,6 +92,10 @@ class Ranking:
             removals[index] = None if in_play else "off_board"
         return Ranking(tuple(teams), tuple(distances), tuple(removals), self.reaches)
 
+    def in_house_of(self, radius: float) -> "Ranking":
+        """The same, were this the outer ring's radius."""
+        return replace(self, reaches=tuple(reach + radius - 1 for reach in self.reaches))
+
     def with_extra(self, team: str, distance: float, reach: float) -> "Ranking":
         distances, reaches = (*self.distances, distance), (*self.reaches, reach)
         return Ranking((*self.teams, team), distances, (*self.removals, None), reaches)

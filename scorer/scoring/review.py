@@ -12,6 +12,7 @@ from scorer.rules.end import counting_reach
 from scorer.scoring.ranking import Ranking
 from scorer.scoring.unseen import nearest_unseen
 
+MAX_DOUBT = 0.02  # the probability of another score, past which a person is asked
 MAX_BLUR = 0.22  # piece radii; past this a piece on its own colour has no edge left to find
 MIN_PIECE_PX = 5.0  # radius; below this a piece cannot be told from a printed dot
 
@@ -84,6 +85,10 @@ class _Review:
             together = together.changed(index, team=team, in_play=in_play)
         return any(other.score() != self.ranking.score() for other in [*others, together])
 
+    def _may_differ(self, others: Iterable[tuple[Ranking, float]]) -> bool:
+        """Whether other readings of the board, with their probabilities, make another score likely enough."""
+        return sum(share for other, share in others if other.score() != self.ranking.score()) > MAX_DOUBT
+
     def of_the_set(self) -> Iterator[ReviewReason]:
         position, word = self.position, self.word
         if position.board.other_houses_px and position.may_lie_out_of_view:
@@ -137,13 +142,15 @@ class _Review:
 
     def of_the_lines(self) -> Iterator[ReviewReason]:
         board = self.position.board
-        for layout in board.layout.alternatives:
-            other = Ranking.of(replace(self.position, board=replace(board, layout=layout)), self.config)
-            if other.score() != self.ranking.score():
-                message = (
-                    f"A line is unclear and the score hangs on it, so check which {self.word}s are in play."
-                )
-                yield ReviewReason("line_unclear", message)
+        others = ((replace(board, layout=one), one.probability) for one in board.layout.alternatives)
+        if self._may_differ(
+            (Ranking.of(replace(self.position, board=one), self.config), p) for one, p in others
+        ):
+            message = f"A line is unclear and the score hangs on it, so check which {self.word}s are in play."
+            yield ReviewReason("line_unclear", message)
+        if self._may_differ((self.ranking.in_house_of(radius), p) for radius, p in board.other_outer_rings):
+            message = "The outer ring is unclear and the score hangs on it, so add light or mark the house."
+            yield ReviewReason("ring_unclear", message)
 
     def of_the_view(self, closest: str | None) -> Iterator[ReviewReason]:
         position = self.position

@@ -20,12 +20,14 @@ from scenes import (
     Scene,
     Sensor,
     Table,
+    Texture,
     coin_board,
     jpeg,
     random_scene,
     render,
     table_sheet,
 )
+from scenes.home_prints import faded
 from scorer.images.decode import read_picture
 
 SIZE = (960, 720)
@@ -138,15 +140,57 @@ def test_any_print_is_found_out_to_its_outer_ring(rings, outline_mm):
     assert worst_mm(scene, board) < 0.4
 
 
+def in_circles(radii_mm, paper=WHITE, ink=(32, 36, 52), width_mm=1.2, **changes):
+    rings = tuple((radius_mm, paper) for radius_mm in radii_mm)
+    return with_print(PLAIN, rings=rings, paper=paper, ink=ink, ring_outline_mm=width_mm, **changes)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        in_circles((100, 50)),
+        in_circles((100, 80, 60, 40, 20), width_mm=0.6),
+        in_circles((100, 66, 33, 12)),
+        in_circles((100, 66, 33), paper=(36, 104, 62), ink=WHITE, width_mm=2.5),
+        in_circles((100, 66, 33), paper=(196, 166, 124), texture=Texture(grain=0.08)),
+    ],
+    ids=["two", "five fine ones", "one as small as a coin", "chalk on felt", "on wood"],
+)
+def test_a_house_of_thin_circles_is_measured_to_the_outside_of_the_ink_and_can_be_followed(scene):
+    board = found_in(scene)
+    assert (len(board.ring_radii), board.flags) == (2 * len(scene.print.rings), ())
+    assert worst_mm(scene, board) < 0.25
+    knocked = replace(scene, camera=replace(PHONE, aim_mm=(1, 0)))
+    assert worst_mm(knocked, refit_board(render(knocked), board)) < 0.25
+
+
+def test_where_rings_are_drawn_by_hand_the_dot_is_the_button_and_without_it_the_error_is_wider():
+    scene = in_circles((100, 66, 33), wobble_mm=1.2, wobble_seed=3, cross_mm=0, dot_mm=1.6)
+    dotted, bare = found_in(scene), found_in(with_print(scene, dot_mm=0))
+    assert dotted.flags == bare.flags == ("hand_drawn",)
+    assert np.hypot(*dotted.camera.to_board(scene.pixel(0, 0))) * 100 < 0.1
+    (errors, sds), (bare_errors, bare_sds) = errors_mm(scene, dotted), errors_mm(scene, bare)
+    assert (bare_sds > sds).all()
+    assert np.mean(np.abs([errors / sds, bare_errors / bare_sds]) < 2) > 0.9
+
+
+@pytest.mark.parametrize("ink", [0.015, 0.03, 0.06, 0.12])
+def test_a_pale_outer_ring_is_found_or_is_a_doubt(ink):
+    board = found_in(replace(PLAIN, print=faded(PLAIN.print, ink)))
+    true_radius = np.hypot(*board.camera.to_board(PLAIN.pixel(100, 0)))
+    assert abs(true_radius - 1) < 0.01 or any(radius > 1.2 for radius, _ in board.other_outer_rings)
+
+
 @pytest.mark.parametrize(
     ("camera", "within_mm"),
     [
         (replace(PHONE, tilt_deg=50), 0.15),
+        (replace(PHONE, tilt_deg=74), 0.5),
         (replace(ABOVE, focal_px=520, distance_mm=280, k1=-0.1), 0.15),
         (replace(PHONE, size=(1600, 1200), distance_mm=1280), 0.5),
         (replace(PHONE, distance_mm=150, aim_mm=(20, 10)), 0.3),
     ],
-    ids=["steep", "wide lens", "125 pixels across", "close-up"],
+    ids=["steep", "from the table's edge", "wide lens", "125 pixels across", "close-up"],
 )
 def test_any_view_is_measured(camera, within_mm):
     scene = replace(PLAIN, camera=camera)
@@ -252,9 +296,7 @@ NO_HOUSES = {
     "plate": lambda: discs(WOOD, (250, (240, 240, 240)), (190, (215, 215, 215)), (150, (238, 238, 238))),
     "plate with a blue rim": lambda: discs(235, (250, (170, 70, 30)), (190, (238, 238, 238))),
     "mug": lambda: discs(WOOD, (200, (170, 70, 30)), (185, (230, 230, 230)), (150, (20, 35, 60))),
-    "thin circles": lambda: discs(
-        220, *[(r - d, (c,) * 3) for r in (250, 170, 90) for d, c in ((0, 30), (3, 220))]
-    ),
+    "one circle": lambda: discs(220, (250, (30,) * 3), (247, (220,) * 3)),
     "dartboard": dartboard,
     "one stone": lambda: render(
         Scene(
@@ -318,8 +360,17 @@ def test_a_wrong_focal_length_gives_way_to_a_tilted_picture(picture):
     assert board.camera.lens.focal_px == pytest.approx(800, rel=0.05)
 
 
-def test_a_bulge_is_flagged_and_widens_the_errors():
-    scene = replace(PLAIN, bulges=(Bulge("bump", (50, 30), 3.5, 30),))
+@pytest.mark.parametrize(
+    "bulges",
+    [
+        [Bulge("bump", (50, 30), 3.5, 30)],
+        [Bulge("fold", (30, 0), 3, 30)],
+        [Bulge("wave", (x_mm, 0), 2.5, 25) for x_mm in (-170, -70, 30, 130)],
+    ],
+    ids=["coins under the sheet", "a fold", "a rolled board"],
+)
+def test_a_bulge_is_flagged_and_widens_the_errors(bulges):
+    scene = replace(PLAIN, bulges=tuple(bulges))
     board = found_in(scene)
     errors, sds = errors_mm(scene, board)
     assert "not_flat" in board.flags
@@ -373,7 +424,8 @@ def test_rough_taps_snap_to_the_rings(picture):
 
 
 def test_taps_on_a_house_of_thin_circles_take_its_shape():
-    board = board_from_taps(NO_HOUSES["thin circles"](), (410, 295), (400, 60), on_sheet=True)
+    circles = discs(220, *[(r - d, (c,) * 3) for r in (250, 170, 90) for d, c in ((0, 30), (3, 220))])
+    board = board_from_taps(circles, (410, 295), (400, 60), on_sheet=True)
     assert board.camera.button_px == pytest.approx((400, 300), abs=1)
     assert board.camera.house_radius_px == pytest.approx(249, abs=3)
 

@@ -81,6 +81,21 @@ def test_lettering_dots_and_the_rail_are_no_lines():
     assert len(seen.layout.sides) == 2
 
 
+def test_a_side_line_that_is_hidden_is_expected_opposite_its_twin():
+    bgr = render(SHEET)
+    paper = [SHEET.pixel(*point) for point in [(120, 190), (230, 190), (230, -400), (120, -400)]]
+    layout = find_board(cv2.fillConvexPoly(bgr, np.int32(paper), (90, 140, 60)), on_sheet=True).layout
+    twins = ([line.offset for line in one.sides] for one in (layout, *layout.alternatives))
+    assert pytest.approx([1.394] * 2, abs=0.04) in twins
+
+
+@pytest.mark.parametrize("sides", [6, 8])
+def test_a_board_of_many_sides_has_them_all(sides):
+    assert [edge.offset for edge in Seen(BOARD, sides=sides).layout.edges] == pytest.approx(
+        [1.6] * sides, 0.01
+    )
+
+
 def test_a_line_out_of_the_picture_is_absent():
     seen = Seen(replace(SHEET, camera=Camera((1200, 900), 1000, 330)))
     assert seen.layout.hog is None

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import cv2
@@ -10,6 +11,7 @@ from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces.locate import locate_board
 from scorer.rules.ruleset import COIN, TABLE
+from scorer.scoring.pipeline import score_picture
 
 
 def advice_on(picture, rules):
@@ -29,11 +31,25 @@ def test_a_good_mounting_gets_no_advice(film, coin, sheet):
         ({"aim_mm": (0, 120)}, "house_cut_off", True),
         ({"aim_mm": (0, 70)}, "no_room", False),
         ({"distance_mm": 900}, "too_far", False),
-        ({"tilt_deg": 45}, "tilted", False),
+        ({"tilt_deg": 55}, "tilted", False),
+        ({"tilt_deg": 73}, "tilted", True),
     ],
 )
 def test_a_poor_aim_is_named(film, coin, camera, kind, serious):
     assert advice_on(film(coin, **camera), COIN)[kind].serious == serious
+
+
+@pytest.mark.parametrize("tilt_deg", [50, 65])
+def test_a_low_seat_is_told_the_gap_that_it_can_call(film, coin, tilt_deg):
+    message = advice_on(film(coin, tilt_deg=tilt_deg), COIN)["tilted"].message
+    here_mm, above_mm = map(float, re.findall(r"([\d.]+) mm", message))
+
+    def status(gap_mm):
+        end = replace(coin, pieces=(Piece("red", 35, 35), Piece("blue", -49.5 - gap_mm, 0)))
+        return score_picture(film(end, tilt_deg=tilt_deg), TableConfig.for_game(COIN)).status
+
+    assert here_mm > above_mm
+    assert (status(here_mm / 4), status(2 * here_mm)) == ("too_close", "scored")
 
 
 def test_a_back_line_beyond_the_picture_is_said_to_be_out_of_view(film, sheet):

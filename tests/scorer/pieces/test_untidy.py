@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from calibration.layout import Layout
@@ -10,6 +11,7 @@ from scenes import (
     COIN,
     DOME,
     GRANITE,
+    Camera,
     Decal,
     Glare,
     Light,
@@ -22,6 +24,7 @@ from scenes import (
     table_sheet,
     truth,
 )
+from scenes.home_prints import STYLES, restyled
 from scenes.prints import PAPER, RED
 from scenes.random_pieces import laid_on
 from scenes.untidy_play import untidy_end
@@ -231,6 +234,28 @@ def test_the_interval_holds_for_two_stones_whose_sizes_nobody_gave(shape, tilt_d
     assert all(error < stated for error, stated in errors_mm(scene, score(scene, bare=True)))
 
 
-def test_two_houses_in_one_picture_are_named():
-    result = score(random_scene(4, second_house=True, view="overhead", size=(1200, 900)))
-    assert (result.status, result.reason) == ("needs_review", "two_houses")
+@pytest.mark.parametrize(
+    ("places", "reason", "team"),
+    [
+        ((("red", 12, -20), ("blue", 30, 52)), None, "red"),
+        ((("red", 12, -380), ("blue", 30, -290)), None, "blue"),
+        ((("red", 12, -20), ("blue", 30, -290)), "two_houses", None),
+    ],
+    ids=["the first", "the second", "both"],
+)
+def test_of_two_houses_the_one_that_holds_pieces_is_scored(places, reason, team):
+    sheet = replace(
+        table_sheet(), other_houses_mm=((0, -320),), hog_line_mm=None, back_line_mm=None, artwork=()
+    )
+    camera = Camera((1200, 900), 1000, 560, tilt_deg=4, roll_deg=90, aim_mm=(0, -160))
+    result = score(replace(scene_of(DOME, places, print=sheet), camera=camera))
+    assert result.reason == reason
+    assert reason or result.score.team == team
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_an_end_on_a_home_made_board_is_scored(style):
+    scene = scene_of(COIN, print=restyled(np.random.default_rng(1), coin_board(), style), tilt_deg=20)
+    result = score(scene)
+    assert call(result) == ("scored", "red", 2)
+    assert all(error < 1.5 * stated for error, stated in errors_mm(scene, result))

@@ -61,6 +61,25 @@ def test_a_line_that_may_not_be_there_matters_only_where_it_changes_the_score(y_
     assert status_of(score_position(position(piece("red", 0, y_mm), layout=unsure), STONES)) == expected
 
 
+@pytest.mark.parametrize(
+    ("probabilities", "status"), [((0.015,), "scored"), ((0.015, 0.015), "needs_review")]
+)
+def test_small_doubts_about_lines_add_up(probabilities, status):
+    others = (replace(SHEET, back=Line((0, 1), 1.1), probability=one) for one in probabilities)
+    unsure = replace(SHEET, back=None, alternatives=tuple(others))
+    assert score_position(position(piece("red", 0, 105), layout=unsure), STONES).status == status
+
+
+@pytest.mark.parametrize(
+    ("config", "x_mm", "reason"), [(STONES, 60, None), (STONES, 120, "ring_unclear"), (COINS, 120, None)]
+)
+def test_an_outer_ring_that_may_be_too_pale_to_see_matters_only_where_it_changes_the_score(
+    config, x_mm, reason
+):
+    pale = position(piece("red", x_mm), board={"other_outer_rings": ((1.2, 0.2),)})
+    assert score_position(pale, config).reason == reason
+
+
 def test_spare_coins_beside_the_board_do_not_show_that_none_is_hidden():
     spares = [piece("blue", 170, y_mm) for y_mm in (-60, -20, 20, 60)]
     reds = [piece("red", x_mm, 60) for x_mm in (-60, -20, 20, 60)]
