@@ -67,9 +67,16 @@ def of_the_plane(scene: Scene, board: Board | None) -> Figures:
 def true_lines(scene: Scene) -> list[tuple[Floats, float]]:
     """Each line's normal, and the offset of its nearer edge."""
     design, lines = scene.print, scene.print.line_offsets_mm
-    if design.game == "coin":
+    if design.sides != 4:
         return [(normal, design.half_width_mm) for normal in circle_points(design.sides or 8)]
-    offsets_mm = (lines[name] for name in ("side", "back", "side", "hog"))
+    offsets_mm: list[float | None] = [
+        design.half_width_mm,
+        design.back_mm,
+        design.half_width_mm,
+        design.front_mm,
+    ]
+    if design.game == "table":
+        offsets_mm = [lines[name] for name in ("side", "back", "side", "hog")]
     return [(normal, mm) for normal, mm in zip(circle_points(4), offsets_mm, strict=True) if mm]
 
 

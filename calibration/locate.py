@@ -72,6 +72,7 @@ def find_board(
         return None
     trace = trace or Trace()
     intrinsics = IntrinsicsPrior.expected((bgr.shape[1], bgr.shape[0]), lens, focal_px)
+    inner_rings = None
     for long_side_px, faintness in SEARCHES:
         thumbnail = make_thumbnail(bgr, long_side_px)
         arcs = find_arcs(thumbnail.bgr, faintness)
@@ -84,8 +85,11 @@ def find_board(
         found = _closer(bgr, _Detection(thumbnail, arcs, houses[chosen]))
         if board := _fit(bgr, intrinsics, found, on_sheet, trace):
             others = () if near_px else tuple((float(u), float(v)) for u, v in centres[1:])
-            return replace(board, other_houses_px=others)
-    return None
+            board = replace(board, other_houses_px=others)
+            if "outer_ring_unseen" not in board.flags:
+                return board
+            inner_rings = inner_rings or board  # a closer look may show the outer one
+    return inner_rings
 
 
 def refit_board(bgr: Image, board: Board) -> Board | None:

@@ -19,6 +19,7 @@ RADII = Rows(1 / 150, 1.02, 240)  # in the thumbnail's long side
 # The network's outputs for each row. The last four are averaged, and speak of the whole strip.
 OUTER, STEP, STROKE, BOARD_END, NO_HOUSE, NO_BOARD_END, ROUND_BOARD, CENTRE_HIDDEN = range(OUTPUTS := 8)
 SAME_RING = RADII.factor**3  # the ratio within which two radii are those of one ring
+WORTH_MEASURING = 0.3  # the probability of a ring; the fit drops one that the full picture does not show
 _POINTS = RADII.sampled[:, None, None] * circle_points(COLUMNS)
 
 Chances = tuple[tuple[float, float], ...]  # radii, each with its probability, the likeliest first
@@ -64,12 +65,12 @@ def read_house(bgr: Image, circles: ConcentricCircles, tapped: float | None = No
     logits = run_network(__package__, "house", features(unrolled(bgr, circles)))[..., 0].astype(float)
     rows, whole = replace(RADII, first=RADII.first * max(bgr.shape)), logits.mean(axis=1)
     steps, strokes = expit(logits[[STEP, STROKE]])
-    radii = np.sort([radius for radius, _ in rows.peaks(steps + strokes, 0.5)])
+    outer = tuple(rows.peaks(softmax(logits[OUTER]), NEGLIGIBLE))
+    radii = np.sort([radius for radius, _ in rows.peaks(steps + strokes, WORTH_MEASURING)])
     if not len(radii):
         return None
     nearest = np.rint(rows.row(radii)).astype(int)
     ends = softmax(np.append(logits[BOARD_END], whole[NO_BOARD_END]))[:-1]
-    outer = tuple(rows.peaks(softmax(logits[OUTER]), NEGLIGIBLE))
     if tapped:
         outer = ((radii[np.abs(radii - tapped).argmin()], 1.0),)
     house = House(

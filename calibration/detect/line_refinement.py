@@ -93,6 +93,10 @@ def refine_line(bgr: Image, surface: Surface, line: Guess, span: Point, blur_px:
             measured = replace(measured, inset_px=inset_px, width_px=earlier[1], sd_px=0.6 * blur_px)
         elif late_px > 0.6 * reach_px:
             measured = replace(measured, inset_px=measured.inset_px + late_px, sd_px=late_px / 2)
+    elif line.role is Role.EDGE and measured.width_px:  # the near side of a border, or the far one?
+        early_px = (line.offset - offset) * curve.unit_px + measured.inset_px
+        if early_px > measured.width_px / 2:
+            measured = replace(measured, inset_px=measured.inset_px - measured.width_px)
     inset, width, sd = (
         float(px / curve.unit_px) for px in (measured.inset_px, measured.width_px, measured.sd_px)
     )

@@ -44,7 +44,7 @@ def tapped_house(bgr: Image, arcs: Arcs, centre_px: Floats, edge_px: Floats) -> 
     for circles, _ in group_arcs(arcs, length(arcs.points[:, 0] - centre_px) > 1.6 * radius_px):
         missed, tapped = circles.polar(np.array([centre_px, edge_px]))[0]
         if missed < CENTRE_REACH * tapped and (house := read_house(bgr, circles, tapped)):
-            found += [house] * (abs(house.radius / tapped - 1) < EDGE_REACH)
+            found += [house] * bool(abs(house.radius / tapped - 1) < EDGE_REACH)
     if house := max(found, key=lambda house: house.probability, default=None):
         return TappedHouse(house.circles, house.radius, BY_ARCS, house)
     return TappedHouse(ConcentricCircles.face_on(centre_px), radius_px, BY_TAPS)

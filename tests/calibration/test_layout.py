@@ -85,7 +85,7 @@ def test_a_side_line_that_is_hidden_is_expected_opposite_its_twin():
     bgr = render(SHEET)
     paper = [SHEET.pixel(*point) for point in [(120, 190), (230, 190), (230, -400), (120, -400)]]
     layout = find_board(cv2.fillConvexPoly(bgr, np.int32(paper), (90, 140, 60)), on_sheet=True).layout
-    twins = ([line.offset for line in one.sides] for one in (layout, *layout.alternatives))
+    twins = [[line.offset for line in one.sides] for one in (layout, *layout.alternatives)]
     assert pytest.approx([1.394] * 2, abs=0.04) in twins
 
 

@@ -23,10 +23,18 @@ def path(tmp_path):
     return tmp_path / "board.toml"
 
 
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return all(holds(*pair) for pair in zip(whole, part, strict=True))
+    return whole == part
+
+
 def test_a_version_1_profile_opens_whole_and_survives_a_save(path):
     save_profile(path, read_profile(VERSION_1))
     stored, again = tomllib.loads(VERSION_1.read_text()), tomllib.loads(path.read_text())
-    assert stored.pop("mounting").items() <= again.pop("mounting").items()
+    assert holds(again.pop("mounting"), stored.pop("mounting"))
     assert stored == again
 
 
