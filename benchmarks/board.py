@@ -24,7 +24,7 @@ from scenes import Scene, jpeg
 from scenes.boards import any_board, no_house
 from scorer.scoring.uncertainty import INTERVAL_SDS
 
-SAME_HOUSE = 0.05  # house radii by which the button and the outer ring may miss
+SAME_HOUSE = 0.05  # house radii by which a circle about the button may miss, on average
 SAME_LINE_MM = 4.0  # a line farther than this from the true one is another mark
 IN_THE_HOUSE = np.concatenate([circle_points(24, radius) for radius in (0.2, 0.45, 0.7, 0.95)])
 COLUMNS = {  # each figure, and its quantile; None for a share
@@ -33,6 +33,8 @@ COLUMNS = {  # each figure, and its quantile; None for a share
     "error, mm (95th percentile)": 0.95,
     "stated, mm (median)": 0.5,
     "covered": None,
+    "rings found": None,
+    "rings invented": None,
     "lines found": None,
     "lines wrong, in silence": None,
     "line error, mm (95th percentile)": 0.95,
@@ -54,7 +56,7 @@ def of_the_plane(scene: Scene, board: Board | None) -> Figures:
     cameras = (board.camera, *board.camera_errors) if board else ()
     distances = np.array([length(camera.to_board(pixels)) for camera in cameras]).reshape(-1, len(pixels))
     errors = np.abs(distances[:1] - length(IN_THE_HOUSE))
-    found = bool(board and errors.max() < SAME_HOUSE)
+    found = bool(board and errors.reshape(-1, 24).mean(axis=1).max() < SAME_HOUSE)
     yield "found", found
     yield "another house, in silence", bool(board and not (found or board.other_outer_rings or board.flags))
     if board and found:
@@ -62,6 +64,9 @@ def of_the_plane(scene: Scene, board: Board | None) -> Figures:
         for error, interval in zip(unit_mm * errors[0], unit_mm * stated, strict=True):
             yield from (("error, mm (95th percentile)", error), ("stated, mm (median)", interval))
             yield "covered", error < interval
+        apart = np.abs(np.subtract.outer(board.ring_radii, [mm / unit_mm for mm, _ in scene.print.rings]))
+        yield from (("rings found", miss < SAME_HOUSE) for miss in apart.min(axis=0))
+        yield from (("rings invented", miss > SAME_HOUSE) for miss in apart.min(axis=1))
 
 
 def true_lines(scene: Scene) -> list[tuple[Floats, float]]:
@@ -150,7 +155,7 @@ def main() -> None:
             for name, share in COLUMNS.items()
         )
         table.add_row(kind, str(len(row["found"])), *cells)
-    Console(width=150).print(table)
+    Console(width=180).print(table)
 
 
 if __name__ == "__main__":

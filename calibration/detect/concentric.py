@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask, Point
 from calibration.detect.arcs import POINTS_PER_ARC, Arcs
-from calibration.numerics import fit_circle, length, solve_linear
+from calibration.numerics import directions, fit_circle, length, solve_linear
 
 SQUASH_SD = 0.12  # a tilt of 45 degrees squashes by 0.17
 MAX_SQUASH = 0.7  # 80 degrees
@@ -20,6 +20,7 @@ SEED_TURN_RAD = 0.3  # a straighter arc says too little about its centre
 SEED_RADIUS_PX = 9.0
 MAX_SEEDS = 10
 MAX_ROUNDS, MAX_FAILURES = 7, 3
+_SHIFTS = np.array(sorted(np.linspace(-0.6, 0.6, 21), key=abs))
 _HAS_PRIOR = np.array([0, 0, 1, 1, 1, 1])  # nothing is assumed about the centre
 _CENTRING = np.eye(POINTS_PER_ARC) - 1 / POINTS_PER_ARC  # takes an arc's mean away
 
@@ -49,6 +50,15 @@ class ConcentricCircles:
     @cached_property
     def _image_from_rectified(self) -> Floats:
         return np.linalg.inv(self.rectified_from_image)
+
+    def shifted(self, radius: float, share: float) -> "ConcentricCircles":
+        """Of circles with no horizon: the same one at this radius, about a centre this share along its short axis."""
+        squash, angle = float(length(self.params[2:4])), math.atan2(self.params[3], self.params[2])
+        short_axis, rest = directions(angle / 2), 1 - share * share
+        short, long = (1 + squash) / rest, (1 - squash) / math.sqrt(rest)
+        centre = self.params[:2] + share * radius / (1 + squash) * short_axis
+        squashed = (short - long) / (short + long) * directions(angle)
+        return ConcentricCircles(np.r_[centre, squashed, -share * short / radius * short_axis])
 
     def to_image(self, rectified: Floats) -> Floats:
         matrix = self._image_from_rectified
@@ -128,7 +138,13 @@ def _ellipse(arcs: Arcs, seed: int) -> tuple[ConcentricCircles, Mask] | None:
     a, b, d, e, _ = conics[best]
     centre = origin - unit * np.linalg.solve([[1 + a, b], [b, 1 - a]], [d, e])
     squash = np.array([a, b]) / (1 + math.sqrt(1 - a * a - b * b))
-    return ConcentricCircles(np.r_[centre, squash, 0, 0]), members[best]
+    face_on = ConcentricCircles(np.r_[centre, squash, 0, 0])
+    radius = float(face_on.polar(arcs.points[seed])[0].mean())
+    # One ellipse leaves the centre free along its short axis, so the other arcs choose.
+    choices = [face_on.shifted(radius, share) for share in _SHIFTS[np.abs(_SHIFTS) < 2 * length(squash)]]
+    fitting = np.array([_rms(one.residuals(arcs.points)[0]) < _allowed_px(arcs) for one in choices])
+    chosen = int((fitting @ (arcs.lengths * arcs.turns)).argmax())
+    return choices[chosen], members[best] | fitting[chosen]
 
 
 def _allowed_px(arcs: Arcs) -> Floats:

@@ -24,7 +24,7 @@ def search(bgr: Image, arcs: Arcs) -> list[House]:
     settled = np.zeros(len(arc_radii), bool)
     for circles, members in group_arcs(arcs, settled):
         house = read_house(bgr, circles)
-        if house and house.probability > LIKELY:
+        if house and house.probability > LIKELY and len(house.radii) > 1:  # one ring fixes no centre
             houses.append(house)
             if house.probability > SURE:
                 inside = circles.polar(arcs.points[:, 0])[0] < 1.05 * house.radius

@@ -15,6 +15,7 @@ from calibration.numerics import length, median
 MIN_POINTS, MAX_POINTS = 4, 80
 DARKEST_INK = 0.02  # of the paper's luminance
 MIN_BLUR_PX = 0.35
+MAX_STRETCH = 20  # of a pixel on the board, over the usual one; at the horizon there is no bound
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ def _profile(bgr: Image, result: FitResult) -> _Profile | None:
     levels = np.clip((levels[clear] - low[:, None]) / (high - low)[:, None], -3, 2)
     luminance = colours[clear] @ LUMINANCE
     across_px = (length(camera.to_board(grid[clear])) - length(points[clear])[:, None]) * px_per_unit
+    across_px = across_px.clip(-MAX_STRETCH * reach_px, MAX_STRETCH * reach_px)
     bins = np.rint((across_px - across_px.min()) / (offsets[1] - offsets[0])).astype(int).ravel()
     counts = np.bincount(bins)
     full = counts > len(clear) / 4

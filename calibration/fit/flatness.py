@@ -42,14 +42,16 @@ def assess_flatness(result: FitResult, rings: int, blur_px: float, known: tuple[
         _smooth_px(part, blur_px) / result.camera.house_radius_px
         for part in (on_rings, result.residuals_px[rings:])
     )
-    factor = WARP_PER_RESIDUAL + WARP_PER_SLOPE * min(math.tan(math.radians(result.camera.tilt_deg)), 1.5)
+    slope = math.tan(math.radians(result.camera.tilt_deg))
+    factor = WARP_PER_RESIDUAL + WARP_PER_SLOPE * min(slope, 1.5)
     warp = factor * wobble
     flags = ["not_flat"] if warp > NOT_FLAT else []
     # A bulge bends some rings or the lines too. An unsteady hand bends every ring, and no line.
     least = min((_smooth_px([one], blur_px) for one in on_rings), default=0) / result.camera.house_radius_px
     is_drawn = len(result.observations) > rings + 1 and least > max(DRAWN_OVER_BENT * bend, wobble / 2, DRAWN)
     if is_drawn or "hand_drawn" in known:
-        warp, flags = math.hypot(WARP_PER_WOBBLE * wobble, factor * bend), ["hand_drawn"]
+        unseen_bend = max(slope - 1, 0) * wobble  # from low down, a fold can pass for a pen
+        warp, flags = math.hypot(WARP_PER_WOBBLE * wobble, factor * bend, unseen_bend), ["hand_drawn"]
     wobble *= bool(flags)
 
     oval = float(length(stretch(result.params)))

@@ -137,7 +137,7 @@ def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | Non
 
 def colours_beside(bgr: Image, camera: Camera, radii: Floats, rings: Sequence[Floats]) -> Floats:
     """Inside each ring and then outside the last, from a little way to each side of these pixels on them."""
-    depths = np.minimum(0.4 * np.diff(radii, prepend=0, append=np.inf), MAX_STROKE)
+    depths = np.minimum(0.2 * np.diff(radii, prepend=0, append=np.inf), MAX_STROKE)
     picked = [pixels[:: 1 + len(pixels) // 60] for pixels in rings]
     counts = [len(pixels) for pixels in picked]
     factors = np.repeat(1 + np.column_stack([-depths[:-1], depths[1:]]) / radii[:, None], counts, axis=0)
