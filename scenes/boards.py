@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scenes.camera import FULL_FRAME_DIAGONAL_MM, Camera
 from scenes.colours import Rgb, near
 from scenes.home_prints import STYLES, faded, mixed
-from scenes.marks import Lettering, Mark
+from scenes.marks import Box, Lettering, Mark
 from scenes.prints import Print, Texture
 from scenes.random_clutter import any_colour, between, placed, random_form, random_hand, random_person
 from scenes.random_ends import polar_point
@@ -96,6 +96,24 @@ def _as_arena(rng: Generator, design: Print) -> Print:
     return replace(design, border=bumpers)
 
 
+def _any_coin_board(rng: Generator, design: Print) -> Print:
+    """Round, of any length and width, or with straight corner areas."""
+    half, length = design.house_mm / 2 * np.sort(rng.uniform(1.1, 2.4, 2))
+    if rng.random() < 0.15:
+        half = min(half, design.half_width_mm)
+        return replace(design, sides=0, half_width_mm=half, front_mm=half, back_mm=half, corner_mm=None)
+    if rng.random() < 0.4:
+        corner_mm = min(design.corner_mm or 0, math.hypot(half, half) - 0.52 * design.house_mm)
+        length = choose(rng, {half: 1, length: 1})
+        design = replace(design, half_width_mm=half, front_mm=length, back_mm=length, corner_mm=corner_mm)
+    if design.corner_mm and rng.random() < 0.25:
+        size_mm, turn_deg = design.corner_mm * rng.uniform(0.6, 1), choose(rng, {45: 2, 0: 1})
+        colour, line_mm = any_colour(rng), design.line_mm * (rng.random() < 0.5)
+        areas = (Mark(Box(at, (size_mm, size_mm), turn_deg), colour, line_mm) for at in design.corners_mm)
+        design = replace(design, corner_mm=None, artwork=(*design.artwork, *areas))
+    return design
+
+
 def _any_print(rng: Generator, design: Print, camera: Camera) -> Print:
     if design.style == "bands":
         design = _other_proportions(rng, design) if rng.random() < 0.25 else design
@@ -113,11 +131,8 @@ def _any_print(rng: Generator, design: Print, camera: Camera) -> Print:
         back_line_mm = design.back_line_mm if rng.random() < 0.93 else None
         design = replace(design, hog_line_mm=hog_mm, back_line_mm=back_line_mm)
         design = replace(design, hog_dash_mm=rng.uniform(3, 14)) if rng.random() < 0.1 else design
-    elif design.sides == 4 and design.game == "coin" and rng.random() < 0.4:
-        half, length = design.house_mm / 2 * np.sort(rng.uniform(1.1, 2.4, 2))
-        corner_mm = min(design.corner_mm or 0, math.hypot(half, half) - 0.52 * design.house_mm)
-        length = choose(rng, {half: 1, length: 1})
-        design = replace(design, half_width_mm=half, front_mm=length, back_mm=length, corner_mm=corner_mm)
+    elif design.sides == 4 and design.game == "coin":
+        design = _any_coin_board(rng, design)
     if rng.random() < 0.12:  # the house is drawn on the table itself
         design = replace(design, half_width_mm=3e3, front_mm=3e3, back_mm=3e3, corner_mm=None, rail=False)
     if not design.texture and rng.random() < 0.3:
@@ -142,19 +157,19 @@ def _any_props(rng: Generator, scene: Scene) -> list[Prop]:
             props.append(random_hand(rng, design, at))
         else:
             props.append(placed(rng, random_form(rng, design, 0.12 * radius_mm), at, scene.pieces))
-    if rng.random() < 0.12:  # a mat or a card over the middle
-        kind, size_mm = (
-            choose(rng, {"tin": 2, "disc": 2, "card": 3, "plate": 0.5}),
-            radius_mm * rng.uniform(0.25, 0.62),
-        )
-        form = _round_thing(rng, kind, size_mm)
-        form = (
-            replace(form, colours=(near(design.paper, rng, 3), *form.colours[1:]))
-            if rng.random() < 0.3
-            else form
-        )
+    if rng.random() < 0.18:  # a mat or a card over the middle
+        kind = choose(rng, {"tin": 2, "disc": 2, "card": 5, "plate": 0.5})
+        form = _round_thing(rng, kind, radius_mm * rng.uniform(0.25, 0.62))
+        if rng.random() < 0.5:  # thin, and of the board's own colour
+            colours = near(design.paper, rng, 3), *form.colours[1:]
+            form = replace(form, colours=colours, thickness_mm=between(rng, 0.2, 2))
+        at = polar_point(between(rng, 0.3, 20), rng.uniform(0, math.tau))
+        props.append(placed(rng, form, at, scene.pieces))
+    if rng.random() < 0.12:  # a book or a score sheet, laid square along one side
+        form, side = _round_thing(rng, "card", radius_mm * rng.uniform(1.5, 3.5)), int(rng.integers(4))
+        at = polar_point(form.size_mm + radius_mm * rng.uniform(1, 1.6), side * math.pi / 2)
         props.append(
-            placed(rng, form, polar_point(between(rng, 0.3, 20), rng.uniform(0, math.tau)), scene.pieces)
+            Prop("clutter", *at, 90 * side + rng.normal(0, 1), 0, form=replace(form, thickness_mm=1))
         )
     return props
 
@@ -207,7 +222,9 @@ def training_board(seed: int) -> Scene:
 def no_house(seed: int, size: tuple[int, int] | None = None) -> Scene:
     """A table with one of ROUND_THINGS on it, or only pieces, or a board on which one ring is printed."""
     rng = np.random.default_rng([seed, 202])
-    kind = choose(rng, dict.fromkeys((*ROUND_THINGS, "ring", "pieces"), 1.0) | {"plate": 3, "dartboard": 1.5})
+    kind = choose(
+        rng, dict.fromkeys((*ROUND_THINGS, "ring", "pieces"), 1.0) | {"plate": 3, "cup": 2, "crokinole": 2}
+    )
     scene = random_scene(seed, style=bool(rng.random() < 0.5))
     design, radius_mm = scene.print, scene.print.house_mm / 2
     rings = ((radius_mm, design.paper),)

@@ -71,19 +71,28 @@ def _dartboard(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
 
 
 def _crokinole(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
-    wood = near(any_of(rng, ((214, 180, 130), (200, 196, 186), (170, 120, 76))), rng)
-    canvas.fill(darker(wood, rng.uniform(0.5, 1)), _circle(1))
-    canvas.fill(darker(wood, rng.uniform(0.3, 0.9)), _circle(0.95))
-    canvas.fill(wood, _circle(0.83))
-    for radius in (0.76, 0.51, 0.255):
-        canvas.line(DARK, _circle(radius), rng.uniform(0.003, 0.01), closed=True)
-    for way in polar(1.0, 4):
-        canvas.line(DARK, np.outer([0.51, 0.76], way), 0.005)
-    canvas.fill(darker(wood, 0.7), _circle(0.045))
-    for at in polar(0.255, 8):
-        canvas.fill(any_of(rng, (DARK, darker(wood, 0.6))), polar(0.014, 12, tuple(at)))
-    for at in polar(rng.uniform(0.3, 0.9, 48))[rng.integers(48, size=rng.integers(24))]:
-        canvas.fill(any_of(rng, colours[:2]), polar(0.04, 16, tuple(at)))
+    """A deck with circles of 4, 8 and 12 inches, inside a ditch and a rail or a broad frame."""
+    wood = near(any_of(rng, ((214, 180, 130), (200, 196, 186), (170, 120, 76), CHINA)), rng)
+    ditch, plain = min(rng.uniform(0.65, 1.1), 0.96), rng.random() < 0.5
+    inch = ditch / rng.uniform(14.5, 16)
+    canvas.fill(darker(wood, 1 if plain else rng.uniform(0.4, 1)), _circle(1))
+    canvas.fill(darker(wood, rng.uniform(0.3, 0.85)), _circle(ditch))
+    canvas.fill(
+        darker(wood, rng.uniform(0.85 if plain else 0.3, 1)), _circle(ditch * rng.uniform(0.93, 0.99))
+    )
+    canvas.fill(wood, _circle(13 * inch))
+    width = inch * rng.uniform(0.05, 0.16)
+    for inches in (12, 8, 4):
+        canvas.line(DARK, _circle(inches * inch), width, closed=True)
+    for way in polar(inch, 4):
+        canvas.line(DARK, np.outer([8, 12], way), width)
+    canvas.fill(darker(wood, rng.uniform(0.6, 1)), _circle(0.7 * inch))
+    peg = any_of(rng, (DARK, darker(wood, 0.6), CHINA))
+    for at in polar(4 * inch, 8):
+        canvas.fill(peg, polar(0.22 * inch, 12, tuple(at)))
+    inches = np.where(rng.random(48) < 0.5, 13.8, rng.uniform(1, 12, 48))
+    for at in polar(inch * inches, 48)[rng.integers(48, size=rng.integers(24))]:
+        canvas.fill(any_of(rng, colours[:2]), polar(0.63 * inch, 16, tuple(at)))
     return Surface(0.03, 0, rng.uniform(0, 0.5))
 
 

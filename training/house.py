@@ -149,6 +149,6 @@ TASK = Task(
     sample_of,
     partial(StripNetwork, house.OUTPUTS),
     losses,
-    steps=7_000,
+    steps=12_000,
     batch=24,
 )

@@ -72,8 +72,8 @@ def examples(seed: int) -> list[Example]:
         return []
     rng, bgr = np.random.default_rng([seed, 2]), shrink(drawn.picture, 1).bgr
     axes = [math.tau * int(rng.integers(24)) / (scene.print.sides or 24) + rng.normal(0, AXIS_SD_RAD)]
-    other = math.radians(scene.table.turn_deg) if rng.random() < 0.5 else rng.uniform(0, math.tau)
-    if rng.random() < 0.3 and abs(math.remainder(other, math.pi / 2)) > OTHER_AXIS_RAD:
+    other = rng.choice([math.radians(scene.table.turn_deg), math.pi / 4, rng.uniform(0, math.tau)])
+    if rng.random() < 0.4 and abs(math.remainder(other, math.pi / 2)) > OTHER_AXIS_RAD:
         axes.append(other)
     return [_example(scene, bgr, float(axis), rng) for axis in axes]
 
@@ -106,6 +106,6 @@ TASK = Task(
     sample_of,
     partial(StripNetwork, sides.OUTPUTS, SIDES),
     losses,
-    steps=6_000,
+    steps=10_000,
     batch=12,
 )

@@ -15,7 +15,7 @@ from scenes.labelling import Labelled, labelled
 from scenes.scene import Scene
 from training.batches import colour_matrix
 
-SEEDS, VALIDATION_SEEDS = range(14_000), range(100_000, 100_500)
+SEEDS, VALIDATION_SEEDS = range(24_000), range(100_000, 100_500)
 WIDTH = 48
 PAIR = tuple[int, int]
 
@@ -72,8 +72,12 @@ def one_of(row: float, count: int) -> Floats:
 
 @lru_cache(maxsize=1)  # both tasks learn from one picture
 def rendered(seed: int) -> tuple[Scene, Labelled]:
-    scene = training_board(seed) if seed % 4 else no_house(seed)
-    return scene, labelled(scene)
+    scene = training_board(seed) if seed % 3 else no_house(seed)
+    drawn, rng = labelled(scene), np.random.default_rng([seed, 3])
+    if rng.random() < 0.1:  # the black bars of a video
+        bars, width = drawn.picture.swapaxes(0, rng.integers(2)), int(rng.lognormal(1.5, 0.8)) + 1
+        bars[:width] = bars[-width:] = 0
+    return scene, drawn
 
 
 def varied(strip: Image, shift: int, rng: np.random.Generator) -> Image:

@@ -177,6 +177,9 @@ def test_where_rings_are_drawn_by_hand_the_dot_is_the_button_and_without_it_the_
 @pytest.mark.parametrize("ink", [0.015, 0.03, 0.06, 0.12])
 def test_a_pale_outer_ring_is_found_or_is_a_doubt(ink):
     board = found_in(replace(PLAIN, print=faded(PLAIN.print, ink)))
+    if board is None:
+        assert ink < 0.02, "only a single band shows"
+        return
     true_radius = np.hypot(*board.camera.to_board(PLAIN.pixel(100, 0)))
     assert abs(true_radius - 1) < 0.01 or any(radius > 1.2 for radius, _ in board.other_outer_rings)
 
