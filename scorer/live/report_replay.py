@@ -37,7 +37,7 @@ def replay_report(report: Report) -> Replayed:
 
 def _scored_photo(report: Report) -> Replayed:
     picture, recipe = report_photo(report), Recipe.model_validate_json(report.files.get(RECIPE_FILE, "{}"))
-    decision, _ = read_corrected(picture, report.setup, recipe.steps, recipe.board_in(picture))
+    decision, _ = read_corrected(picture, report.setup, recipe, recipe.board_in(picture))
     doubt = (
         None
         if decision.status == "scored"

@@ -65,7 +65,7 @@ def _readings(revision: int, reader: Reader, read: Evidence) -> list[Change]:
 
 
 def _entry(revision: int, scored: e.EndScored) -> Change:
-    corrected = ", as corrected" if scored.evidence and scored.evidence.steps else ""
+    corrected = ", as corrected" if scored.evidence and scored.evidence.steps[1:] else ""
     if scored.by == "camera":
         words = f"Scored by the camera{corrected}"
     elif scored.is_by_hand:

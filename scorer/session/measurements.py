@@ -39,7 +39,7 @@ from scorer.session.photo_corrections import (
     check_inside,
     marks_of,
 )
-from scorer.session.recipe import MAX_STEPS, Recipe, Step, chosen_house, read_corrected
+from scorer.session.recipe import MAX_STEPS, Followed, Recipe, Step, chosen_house, read_corrected
 from scorer.session.session import Session
 from scorer.session.snapshot import Taught
 from scorer.storage.pending import PendingPhotos
@@ -82,6 +82,7 @@ class Measurement:
     decision: Decision
     purpose: Purpose
     known_board: Board | None = None  # from live play, or from taps on an earlier photo
+    followed: Followed | None = None  # until the still is read again
     steps: tuple[Step, ...] = ()
     history: tuple[ReadingStep, ...] = ()  # the photo's own reading, and what was done to it
     lapsed: int = 0  # of the steps, those that the last reading left without a piece or team to apply to
@@ -95,11 +96,12 @@ class Measurement:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(steps=self.steps, pose=SavedPose.of(self.known_board) if self.known_board else None)
+        pose = SavedPose.of(self.known_board) if self.known_board else None
+        return Recipe(steps=self.steps, pose=pose, followed=self.followed)
 
     @property
     def reading(self) -> Reading:
-        steps = self.history if self.steps else ()
+        steps = self.history if self.steps or self.followed else ()
         return Reading(self.decision, self.config, self.picture, steps=steps, recipe=self.recipe)
 
     def noting(self, deed: str) -> "Measurement":
@@ -109,6 +111,8 @@ class Measurement:
                 self, history=(*self.history, step_of("player", f"A player {deed}.", self.decision))
             )
         words = own_words("photo", self.decision.status, self.decision.message)
+        if self.followed:
+            words = "Read from the camera, with all that live play had seen and been told."
         return replace(self, history=(step_of("photo", words, self.decision),))
 
 
@@ -161,7 +165,8 @@ class Measurements:
         """`file` is the one that the picture was read from, if any."""
         config = purpose.applied_to(config)
         decision, board = self.decide(picture, config, seen)
-        first = Measurement(picture, config, decision, purpose, board).noting("")
+        followed = Followed.of(seen) if seen else None
+        first = Measurement(picture, config, decision, purpose, board, followed).noting("")
         self._pending.keep_photo(first.photo_id, file or io.BytesIO(encode_jpeg(picture.bgr, STILL_QUALITY)))
         return self._keep(first)
 
@@ -255,23 +260,26 @@ class Measurements:
     def _read_again(self, measurement: Measurement) -> Measurement:
         picture, config, known = measurement.picture, measurement.config, measurement.known_board
         steps = tuple(step for step in measurement.steps if step.spot in (None, *config.ignored_spots))
-        decision, lapsed = read_corrected(picture, config, steps, known)
+        decision, lapsed = read_corrected(picture, config, Recipe(steps=steps), known)
         house = chosen_house(steps)
         if house and house.ring_px and decision.position:
             width, height = picture.size_px
             taps = tuple((u / width, v / height) for u, v in (house.centre_px, house.ring_px))
             self._tapped[config.rules.name] = _TappedHouse(decision.position.board, taps)
-        return replace(measurement, decision=decision, steps=steps, lapsed=lapsed, before_last_step=None)
+        read = replace(measurement, decision=decision, steps=steps, lapsed=lapsed)
+        return replace(read, followed=None, before_last_step=None)
 
     def _remade(self, measurement_id: str) -> Measurement:
         photo_id = measurement_id.partition("-")[0]
         with _if_still_here():
             note = _Note.model_validate_json(self._pending.note(measurement_id))
         picture = replace(self._picture(photo_id), focal_px=note.focal_px, orientation=note.orientation)
-        board, steps = note.recipe.board_in(picture), note.recipe.steps
-        decision, lapsed = read_corrected(picture, note.config, steps, board)
-        remade = Measurement(picture, note.config, decision, note.purpose, board, steps, note.history, lapsed)
-        return self._hold(replace(remade, photo_id=photo_id, id=measurement_id))
+        recipe, board = note.recipe, note.recipe.board_in(picture)
+        decision, lapsed = read_corrected(picture, note.config, recipe, board)
+        read = Measurement(picture, note.config, decision, note.purpose, board, recipe.followed, recipe.steps)
+        return self._hold(
+            replace(read, history=note.history, lapsed=lapsed, photo_id=photo_id, id=measurement_id)
+        )
 
     def _picture_in_memory(self, photo_id: str) -> Picture | None:
         with self._lock:

@@ -1,7 +1,7 @@
 """What it takes to read a photo again as the players saw it: after a restart, or from its report."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,6 +12,7 @@ from calibration.taught import IgnoredSpot
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces.locate import board_at_taps, locate_board
+from scorer.position import Obstruction, Piece, Position
 from scorer.rules.allowed import Refused
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
@@ -33,11 +34,28 @@ class Step:
     spot: IgnoredSpot | None = None  # what ignoring put into it
 
 
+@dataclass(frozen=True)
+class Followed:
+    """The part of a still's `Position` that live play knew from the shots and from the players."""
+
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_STEPS)]
+    obstructions: tuple[Obstruction, ...]
+    ruled_closer: Annotated[tuple[tuple[int, int], ...], Field(max_length=MAX_STEPS)]
+    ruled_in_house: tuple[tuple[int, bool], ...]
+    ruled_in_play: tuple[tuple[int, bool], ...]
+    may_lie_out_of_view: bool
+
+    @classmethod
+    def of(cls, seen: Position) -> Self:
+        return cls(*(getattr(seen, part.name) for part in fields(cls)))
+
+
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
     steps: tuple[Step, ...] = Field(default=(), max_length=MAX_STEPS)
     pose: SavedPose | None = None  # of a board that was known, and not sought in the photo
+    followed: Followed | None = None
 
     def board_in(self, picture: Picture) -> Board | None:
         return refit_board(picture.bgr, self.pose.board()) if self.pose else None
@@ -52,7 +70,7 @@ class Recipe(BaseModel):
                 return [(part + 0.5) * scale - 0.5 if name.endswith("px") else moved(part) for part in value]
             return value
 
-        return self.model_validate(moved(self.model_dump(include={"steps"})) | {"pose": self.pose})
+        return self.model_validate(moved(self.model_dump(exclude={"pose"})) | {"pose": self.pose})
 
 
 def chosen_house(steps: tuple[Step, ...]) -> ChosenHouse | None:
@@ -62,19 +80,20 @@ def chosen_house(steps: tuple[Step, ...]) -> ChosenHouse | None:
 
 
 def read_corrected(
-    picture: Picture, config: TableConfig, steps: tuple[Step, ...], known: Board | None
+    picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None
 ) -> tuple[Decision, int]:
-    """The call with these corrections, and how many of them could not be made."""
-    board, house = known, chosen_house(steps)
+    """The call with its corrections, and how many of them could not be made. `known` is the pose's board."""
+    board, house = known, chosen_house(recipe.steps)
     if house and house.ring_px:
         board = board_at_taps(picture, config, house.centre_px, house.ring_px)
     elif house:
         board = locate_board(picture, config, near_px=house.centre_px) or known
     decision = score_picture(picture, config, board=board)
-    if decision.position is None or not steps:
+    if decision.position is None or not (recipe.steps or recipe.followed):
         return decision, 0
-    photo, lapsed = PhotoPosition(picture, config, decision.position), 0
-    for step in steps:
+    position = replace(decision.position, **vars(recipe.followed)) if recipe.followed else decision.position
+    photo, lapsed = PhotoPosition(picture, config, position), 0
+    for step in recipe.steps:
         # The players vouched for the pieces that they saw, and not for another reading's.
         if isinstance(step.correction, Complete) and not photo.shows(step.marks):
             lapsed += 1

@@ -84,9 +84,7 @@ def replay(
     typer.echo(json.dumps(record_json(played)) if as_json else "\n".join(_in_words(played)))
 
 
-NO_HOUSE = (
-    "No curling house was found at rest in this video; record the rings from above, with the camera fixed."
-)
+NO_HOUSE = "No curling house was found at rest in this video; record the rings with the camera fixed."
 
 
 def _replayed_report(path: Path, *, as_json: bool) -> str:

@@ -4,6 +4,7 @@ import math
 import random
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import pytest
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from calibration.imaging import encode_jpeg
 from scenes import render
+from scorer.images.decode import read_picture
 from scorer.live.report_replay import replay_report
 from scorer.rules import events as e
 from scorer.rules.end import EndScore
@@ -18,7 +20,7 @@ from scorer.session import Session
 from scorer.storage.pending import KEPT_PHOTOS
 from scorer.storage.report import read_report
 from tests.playing import BLANK, BLUE, RED, seen_shots, terms
-from tests.web.photos import API, CLOSE, COINS, detect, edit, patch, plain_px, post, send
+from tests.web.photos import API, CLOSE, COINS, PLAIN, detect, edit, patch, plain_px, post, send
 from web import create_app
 
 SCORES = [BLANK, (RED, 1), (RED, 2), (BLUE, 1), (BLUE, 3)]
@@ -75,6 +77,16 @@ def test_the_report_of_a_large_photo_replays_a_tapped_house_and_a_correction(gam
     report = report_of(client, record(client, view))
     assert (report.call.status, report.corrections[0]) == ("no_house", "A player marked the house.")
     assert replay_report(report).score == report.expected == EndScore(RED, 3)
+
+
+def test_the_report_of_a_still_replays_what_live_play_had_been_told(game, session, monkeypatch):
+    told = detect(monkeypatch, (BLUE, 30, 0), (RED, 0, 30.7), (RED, -50, 0), ruled_closer=((1, 0),))
+    detect(monkeypatch, (BLUE, 30, 0), (BLUE, 0, 30.7), (BLUE, 0, -5))
+    camera = SimpleNamespace(still=lambda: read_picture(PLAIN), read_still=lambda _: told)
+    client = create_app(session, camera=camera).test_client()
+    view = client.post(f"{API}/measurements", data={"source": "camera"}).json
+    report = report_of(client, record(client, view))
+    assert replay_report(report).score == EndScore(**view["score"]) == EndScore(RED, 1)
 
 
 def test_a_ruling_stands_beside_the_gap_that_the_photo_measured(game, client, monkeypatch):

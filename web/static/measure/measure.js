@@ -113,6 +113,7 @@ const actions = {
     chooseTeams(shown.game, teams);
     readAgain();
   },
+  markHouse: () => ask(markingHouse()),
   useForGame: () => readAgain({ for_game_in_play: true }),
   drawAgain() {
     putAway();
@@ -158,7 +159,7 @@ function tools() {
       isWhole = !isWhole;
       drawPhoto();
     }),
-    tool("measure", "Fix rings", () => ask(markingHouse())),
+    tool("measure", "Fix rings", actions.markHouse),
   ];
 }
 

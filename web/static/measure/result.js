@@ -132,6 +132,7 @@ const REMEDIES = {
         const labels = ["in play", "out"].map((words) => `${pieceName(view, piece)} is ${words}`);
         return h("div", { class: "row fill" }, rulingButtons(piece, "in_play", labels, edit));
       }),
+  ring_unclear: (_, { markHouse }) => h("button", { onclick: markHouse }, "Mark the outer ring"),
   piece_size: (_, { settings }) => h("button", { onclick: settings }, "Check the sizes"),
   too_many_pieces: (view, { settings }) =>
     !view.game_id && h("button", { onclick: settings }, "Change the pieces a side"),
