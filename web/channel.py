@@ -6,7 +6,6 @@ sending, and lets a client that stops reading hold a thread for good.
 
 import json
 import socket
-import threading
 import time
 from contextlib import suppress
 from functools import partial
@@ -26,7 +25,7 @@ MAX_LINGER_S = 60.0
 STALL_S = 30  # without sending a byte, or taking one of its answer
 MAX_SLOW_READERS = 8  # each holds a thread
 
-_slow_readers = threading.Semaphore(MAX_SLOW_READERS)
+_slow_readers: list["Channel"] = []  # the one that has waited longest first
 
 
 class _Answer(Error):
@@ -127,14 +126,13 @@ class Channel(HTTPChannel):
         """Where a thread waits for its client to read."""
         if self.total_outbufs_len <= self.adj.outbuf_high_watermark:
             return
-        has_place = _slow_readers.acquire(blocking=False)
+        _slow_readers.append(self)
         try:
-            if not has_place:
-                self._hang_up()
+            for stalled in _slow_readers[:-MAX_SLOW_READERS]:
+                stalled._hang_up()
             super()._flush_outbufs_below_high_watermark()  # type: ignore[misc]
         finally:
-            if has_place:
-                _slow_readers.release()
+            _slow_readers.remove(self)
 
     def _hang_up(self) -> None:
         """Safe from any thread: the loop finds the socket broken, and closes it."""

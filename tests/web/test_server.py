@@ -135,6 +135,14 @@ def test_more_stalled_clients_than_threads_or_connections_hold_nobody_up(few_pla
         assert ask(served, "http")[0] == 200
 
 
+def test_a_download_goes_on_while_stalled_ones_have_every_place(few_places, served):
+    with ExitStack() as clients:
+        for _ in range(channel.MAX_SLOW_READERS):
+            stall(served, clients).recv(1)
+        with stall(served, clients).makefile("rb") as download:
+            assert len(download.read(50_000_000)) == 50_000_000
+
+
 def test_a_client_that_stops_reading_is_dropped(tmp_path, monkeypatch):
     monkeypatch.setattr(channel, "STALL_S", 0)
     monkeypatch.setattr(server, "THREADS", 1)
