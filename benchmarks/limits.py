@@ -142,10 +142,10 @@ def send_export(server: Served, content: bytes) -> Any:
 
 # What is sent at a size of 1 or 10, and how.
 GROWTH: dict[str, tuple[Callable[[int], bytes], Callable[[Served, bytes], object]]] = {
-    "import a game of 137 events": (lambda size: export_of(1, size), send_export),
+    "import 10 games of 137 events": (lambda size: export_of(10, size), send_export),
     "import 20 camera games": (lambda size: export_of(20 * size, 1), send_export),
     "measure a JPEG of 12 MP": (lambda size: photo("JPEG", 12e6 * size), measure),
-    "measure a PNG of 5 MP": (lambda size: photo("PNG", 5e6 * size), measure),
+    "measure a PNG of 4 MP": (lambda size: photo("PNG", 4e6 * size), measure),
 }
 
 

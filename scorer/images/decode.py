@@ -123,7 +123,7 @@ def _bytes_per_pixel(image: Pillow.Image) -> float:
     if (image.mode, image.info.get("bit_depth"), image.info.get("chroma")) == ("RGB", 8, 420):
         return 4.6
     by_format = {"HEIF": 5.3 * len(image.mode), "AVIF": 5 * len(image.mode), "WEBP": 18}
-    return by_format.get(image.format or "", 4)
+    return by_format.get(image.format or "", 4.75)
 
 
 def _decode(content: bytes, working_pixels: int) -> Picture:

@@ -1,5 +1,7 @@
 """Where measuring runs: outside the session's lock, one job at a time."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,6 +18,12 @@ class Busy(Refused):
     """The queue is full."""
 
 
+def _release_freed_memory() -> None:
+    """glibc keeps what the last photo's decoder freed, up to 200 MB, and the next may not fit in its gaps."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Worker:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="measure")
@@ -27,6 +35,7 @@ class Worker:
 
         def work() -> T:
             try:
+                _release_freed_memory()
                 return job()
             finally:
                 self._places.release()

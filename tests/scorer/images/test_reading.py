@@ -238,7 +238,7 @@ def test_the_limits_are_held_before_decoding(tmp_path):
 
 @pytest.mark.parametrize(
     ("form", "megapixels"),
-    [("jpeg", 200), ("mpo", 200), ("progressive", 50), ("png", 50), ("heic", 49), ("avif", 12), ("webp", 12)],
+    [("jpeg", 200), ("mpo", 200), ("progressive", 50), ("png", 48), ("heic", 49), ("avif", 12), ("webp", 12)],
 )
 def test_what_phones_save_is_within_the_memory_budget(form, megapixels):
     assert max_pixels(FORMS[form]()) > megapixels * 1e6
