@@ -27,6 +27,7 @@ FORMATS = ("PNG", "BMP", "HEIF", "AVIF", "WEBP")  # Pillow loads every plug-in t
 MAX_BYTES = 100_000_000
 # For a file and its decoder: what a 1 GB Pi can spare beside live play. benchmarks/limits.py checks it.
 BUDGET_BYTES = 240_000_000
+MAX_SIDE_PX = 65_535  # as in a JPEG; a thread of a picture costs far more than its pixels
 # Past this, a phone's pixels are finer than its lens, and cost only memory. A Pi's stills stay whole.
 WORKING_PIXELS = 17_000_000
 WORKING_SIDE_PX = 32_000  # OpenCV 4 warps no picture with a side past 16 bits
@@ -129,6 +130,8 @@ def _bytes_per_pixel(image: Pillow.Image) -> float:
 def _decode(content: bytes, working_pixels: int) -> Picture:
     image, limit = _opened(content)
     (width, height), quality = image.size, metadata.jpeg_quality(image)
+    if max(width, height) > MAX_SIDE_PX:
+        raise PictureError("too_large", f"The picture is over {MAX_SIDE_PX:,} pixels long; crop it.")
     if width * height > limit:
         raise PictureError(
             "too_large",

@@ -230,6 +230,7 @@ def test_what_is_not_there_or_is_empty_says_so(tmp_path):
 def test_the_limits_are_held_before_decoding(tmp_path):
     assert reason_for(png(12_000, 9_000)) == "too_large"
     assert reason_for(png(30_000, 30_000)) == "too_large"
+    assert reason_for(png(1, 30_000_000)) == reason_for(png(30_000_000, 1)) == "too_large"
     assert reason_for(png(8_000, 6_000)) == "damaged"  # within the limit, so its lack of pixels is met
     (path := tmp_path / "long.jpg").write_bytes(saved(quarters(), "JPEG"))
     os.truncate(path, MAX_BYTES + 1)
