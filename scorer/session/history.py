@@ -1,6 +1,7 @@
 """What players said about a position, in the words that its end keeps. They name colours, never people."""
 
 from dataclasses import replace
+from itertools import chain
 
 from scorer import phrases
 from scorer.config import TableConfig
@@ -9,7 +10,7 @@ from scorer.rules.diagram import Reader, ReadingStep
 from scorer.rules.ruleset import Colour
 from scorer.scoring.corrections import Action
 from scorer.scoring.decision import Decision, Margin
-from scorer.scoring.margins import pair_margin
+from scorer.scoring.margins import is_certain, pair_margin
 from scorer.scoring.ranking import Ranking
 
 _DEEDS: dict[Action, str] = {
@@ -43,12 +44,16 @@ def step_of(by: Reader, message: str, decision: Decision) -> ReadingStep:
 def deciding_gap(decision: Decision, setup: TableConfig, source: str) -> tuple[Margin, str] | None:
     """The comparison on which the score hangs, and its sentence. `source` is "photo" or "camera".
 
-    A ruling shifts a piece in the order, so beside one the only true gap is that which it settled.
+    A ruling shifts a piece in the order, so the gap to give is that which it settled, unless one
+    between other pieces is still open.
     """
-    position = decision.position
-    if position is None or not (position.ruled_closer or position.ruled_in_house):
+    position, own = decision.position, decision.margin
+    if position is None:
+        return None
+    shifted = {*chain(*position.ruled_closer), *dict(position.ruled_in_house)}
+    if not shifted or (own and not is_certain(own) and shifted.isdisjoint((own.first, own.second))):
         sentence = phrases.margin(report(decision, setup))
-        return (decision.margin, sentence) if decision.margin and sentence else None
+        return (own, sentence) if own and sentence else None
     measured = replace(position, ruled_closer=(), ruled_in_house=())
     ranking, pieces = Ranking.of(measured, setup), {scored.index: scored for scored in decision.pieces}
     colours, ruled = [piece.colour for piece in position.pieces], []

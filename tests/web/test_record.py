@@ -99,6 +99,13 @@ def test_a_ruling_stands_beside_the_gap_that_the_photo_measured(game, client, mo
     assert replay_report(report_of(client, address)).score == EndScore(RED, 1)
 
 
+def test_a_ruling_that_decides_nothing_does_not_hide_a_gap_that_is_too_close(game, client, monkeypatch):
+    detect(monkeypatch, (BLUE, 30, 0), (RED, 0, 30.01), (BLUE, -80, 0), (RED, 0, -80.5))
+    view = edit(client, send(client).json, edit="closer", px=plain_px(0, -80.5), than_px=plain_px(-80, 0))
+    gap = client.get(record(client, view)).json["evidence"]["gap"]["message"]
+    assert gap.startswith("The gap between blue and red is only 0.01")
+
+
 def test_when_four_coins_count_the_gap_is_the_fourths(game, client, monkeypatch):
     blues = [(BLUE, 0, 10), (BLUE, 30, -10), (BLUE, -45, 0), (BLUE, 0, -60)]
     position = detect(monkeypatch, *blues, (RED, 0, 66))

@@ -38,12 +38,17 @@ def report():
                 is_corrected = True
         [end] = session.snapshot.game.ends
         assert (end.team, end.points) == ("red", 1)
+        assert [(step.by, step.team == "red") for step in end.evidence.steps] == [
+            ("camera", False),
+            ("player", True),
+        ]
         return read_report(session.attachments.frames.read(end.evidence.frames)).of_end(end)
 
 
 def test_replay_reproduces_the_call_with_the_players_corrections(report, tmp_path):
     (tmp_path / "report.zip").write_bytes(write_report(report))
     game = json.loads(CliRunner().invoke(app, ["replay", str(tmp_path / "report.zip"), "--json"]).output)
+    assert report.corrections == ("A player added a red stone.",)
     assert game["ends"] == [{"first": "yellow", "team": "red", "points": 1, "shots": 2}]
     assert (game["calls"], game["expected"]["team"]) == ([{"end": 1, "shot": 2, "kind": "back_line"}], "red")
 
