@@ -27,7 +27,7 @@ from web import Access
 
 KILLS = 4
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc or a terminal")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, a terminal or setrlimit")
 
 
 def score_of(end):
@@ -107,6 +107,23 @@ def test_an_upload_waits_in_the_data_folder_and_not_in_a_temporary_one_that_may_
         upload.request("POST", "/api/v1/import", bytes(20_000_000), {"Content-Length": "20000001"})
         files = [path.readlink() for path in Path(f"/proc/{server.process.pid}/fd").iterdir()]
     assert {path.parent for path in files if path.name.endswith("(deleted)")} >= {tmp_path}
+
+
+@linux_only
+def test_a_record_that_cannot_be_written_is_named_at_the_start_and_can_still_be_read(tmp_path, capfd):
+    import resource
+
+    with Served(tmp_path) as server:
+        game = server.ask("POST", "/games", NEW_GAME)[1]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    # Permissions would not stop root. The server inherits this, and so its log of writes cannot grow.
+    resource.setrlimit(resource.RLIMIT_FSIZE, ((tmp_path / f"{FILE_NAME}-wal").stat().st_size, limits[1]))
+    try:
+        with Served(tmp_path) as server:
+            assert server.ask("GET", f"/games/{game['id']}") == (200, game)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "No score can be saved" in capfd.readouterr().err
 
 
 def test_a_screen_says_when_it_is_offline_and_recovers_alone_from_a_restart(tmp_path, browser):

@@ -1,5 +1,7 @@
 """The scoreboard and history in a browser, over plain http."""
 
+from types import SimpleNamespace
+
 from playwright.sync_api import expect
 
 from scorer.rules import events as e
@@ -122,6 +124,16 @@ def test_a_new_game_asks_first_offers_recent_names_and_leaves_the_old_one_to_res
     tap(page, "Switch games")
     totals(page).to_have_text(["0", "3"])
     assert session.snapshot.game.id == old.id
+
+
+def test_a_new_game_takes_the_camera_from_one_in_play_only_after_asking(url, open_page, session):
+    game = session.start(terms())
+    session.publish("live", SimpleNamespace(to_json=lambda: {"board": True}))
+    page = open_page(url)
+    tap(page, "More", "New game")
+    expect(page.get_by_role("dialog")).to_contain_text("the camera will stop scoring it")
+    tap(page, "Close")
+    assert session.snapshot.game == game
 
 
 def test_history_exports_and_imports(url, open_page, session, tmp_path):

@@ -17,6 +17,7 @@ from tests.playing import BLUE, RED, exported, imported, on_table, terms
 
 VERSION_1 = Path(__file__).parent / "version-1"
 VERSION_2 = Path(__file__).parent / "version-2"
+VERSION_3 = Path(__file__).parent / "version-3"
 
 
 @pytest.fixture
@@ -49,6 +50,7 @@ def test_version_1_opens_whole(form, file):
 def test_version_2_opens_whole(form, tmp_path):
     if form == "database":
         shutil.copy(VERSION_2 / FILE_NAME, tmp_path)
+        shutil.unpack_archive(VERSION_2 / "export.zip", tmp_path)  # its pictures and frames
     with Session(tmp_path) as session:
         if form == "export":
             imported(session, (VERSION_2 / "export.zip").read_bytes())
@@ -56,9 +58,22 @@ def test_version_2_opens_whole(form, tmp_path):
         with zipfile.ZipFile(VERSION_2 / "export.zip") as archive:
             assert holds(json.loads(exported(session)), json.loads(archive.read("games.json")))
         measured, by_hand = next(session.records()).game.ends
-        assert session.pictures.has(by_hand.picture) == (form == "export")
+        assert all(map(session.pictures.has, (measured.picture, measured.evidence.closeup, by_hand.picture)))
+        assert read_report(session.attachments.frames.read(measured.evidence.frames)).source == "photo"
         assert (measured.evidence.gap.size, len(session.history(9, voided=True))) == (0.01, 1)
         assert session.player("zoë").by_game["table"]["stops"] == 1
+
+
+@pytest.mark.parametrize("form", ["database", "export"])
+def test_version_3_opens_whole(form, tmp_path):
+    export = (VERSION_3 / "export.json").read_bytes()
+    if form == "database":
+        shutil.copy(VERSION_3 / FILE_NAME, tmp_path)
+    with Session(tmp_path) as session:
+        if form == "export":
+            imported(session, export)
+        assert holds(json.loads(exported(session)), json.loads(export))
+        assert list(session.players()) == ["Cat", "Dev"]
 
 
 def test_a_version_1_report_opens_whole():
