@@ -26,7 +26,7 @@ from scorer.boards.store import ProfileStore
 
 # An older picamera2 cannot time a capture out.
 MIN_VERSIONS = {"OpenCV": (4, 10), "numpy": (1, 24), "picamera2": (0, 3, 21)}
-MIN_FREE_MB = 300  # the kept pictures' budget, and room for the games
+MIN_FREE_MB = 300  # the kept frames' budget, and room for games and pictures
 TIMEOUT_S = 5.0
 # The bits of `vcgencmd get_throttled` that say "at some time since boot".
 UNDER_VOLTAGE, TOO_HOT = 1 << 16, 1 << 17 | 1 << 19

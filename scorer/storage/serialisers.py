@@ -109,7 +109,6 @@ def end_json(game: Game, entries: Sequence[Entry], number: int) -> Json:
         | shots_json(game, number)
         | {
             "by_hand": end.by_hand,
-            "is_overruled": end.is_overruled,
             "stands_as_played": statistics.stands_as_played(end),
             "pieces": _pieces(evidence.pieces) if evidence and not end.by_hand else [],
             "evidence": evidence and asdict(evidence) | {"pieces": list(map(_piece, evidence.pieces))},

@@ -1,5 +1,6 @@
 """Measure in a browser, at a phone's size, over plain http."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -218,6 +219,17 @@ def test_of_two_houses_players_tap_their_own(game, page):
         page.mouse.click(*place_of(page, (left_px + 500, 400), (2400, 900)))
         headline(page).to_have_text(words)
         tap(page, "Undo")
+
+
+def test_an_unclear_outer_ring_can_be_marked(page, session, monkeypatch):
+    session.start(terms("table"))
+    expect(button(page, "Board: Table Curling")).to_be_visible()
+    seen = detect(monkeypatch, (RED, 0, -130))
+    seen = replace(seen, board=replace(seen.board, other_outer_rings=((1.5, 0.4),)))
+    monkeypatch.setattr("scorer.scoring.pipeline.detect_pieces", lambda *_, **__: seen)
+    upload(page)
+    tap(page, "Mark the outer ring")
+    expect(page.locator("#hint")).to_have_text("Tap the centre of the house.")
 
 
 def test_an_unclear_line_and_a_tied_draw_each_have_a_way_on(page, session, monkeypatch):
