@@ -1,5 +1,6 @@
 """Finds the house in a picture: search small, fit at full size, then read the lines round it."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -12,10 +13,10 @@ from calibration.bands import Rings, rounded
 from calibration.board import Board
 from calibration.camera import Lens
 from calibration.colours import SAME_COLOUR, contrast
-from calibration.detect.arcs import FAINT, Arcs, find_arcs
-from calibration.detect.concentric import ConcentricCircles
+from calibration.detect.arcs import FAINT, POINTS_PER_ARC, Arcs, find_arcs
+from calibration.detect.concentric import ConcentricCircles, refitted
 from calibration.detect.corners import find_corners
-from calibration.detect.house import SAME_RING, House
+from calibration.detect.house import SAME_RING, House, read_house
 from calibration.detect.layout import detect_layout, measure_rim, rim
 from calibration.detect.search import LIKELY, search
 from calibration.detect.surface import Surface
@@ -35,6 +36,7 @@ SEARCHES = ((600, 1.0), (600, FAINT), (1300, 1.5))
 SEARCH_PX = SEARCHES[0][0]
 FAR_HOUSE_PX = 55  # radius in a thumbnail, below which a closer look shows more
 ZOOM_RADII = 4.0  # takes in a hog line
+OFF_CENTRE = 0.005  # house radii
 MIN_PICTURE_PX = 48
 MAX_WARP = 0.08  # house radii; circles that agree no better are not on one board
 MIN_SEEN = 0.2  # of the ring edges in the picture
@@ -193,6 +195,11 @@ def _fit(
         fit = _fit_house(bgr, intrinsics, thumbnail, house)
     if fit is None:
         return None
+    again = _read_again(thumbnail, house, fit)
+    if again and len(again.radii) > len(fit.print.rings):
+        better = _fit_house(bgr, intrinsics, thumbnail, again)
+        if better and len(better.print.rings) > len(fit.print.rings):
+            house, fit = again, better
     trace.done("ring edges", partial(debug_views.draw_points, bgr, fit.result))
     others = house.other_outer_rings
     if sum(share for _, share in others) > LIKELY:
@@ -210,6 +217,14 @@ def _fit(
         board = replace(board, layout=_coin_layout(bgr, board, replace(surface, camera=board.camera), house))
     trace.done("lines and edges", partial(debug_views.draw_board, bgr, board))
     return board
+
+
+def _read_again(thumbnail: Thumbnail, house: House, fit: RingFit) -> House | None:
+    """About the fitted centre, where the search had missed it, since that smears the smaller rings."""
+    pixels = fit.result.camera.to_image(np.array([0.3, 1])[:, None, None] * circle_points(POINTS_PER_ARC))
+    circles = refitted(house.circles, thumbnail.from_full(pixels), max(thumbnail.bgr.shape))
+    moved = math.dist(circles.centre_px, house.circles.centre_px) > OFF_CENTRE * house.radius
+    return read_house(thumbnail.bgr, circles) if moved else None
 
 
 def _fit_house(bgr: Image, intrinsics: IntrinsicsPrior, thumbnail: Thumbnail, house: House) -> RingFit | None:

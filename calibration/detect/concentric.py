@@ -52,7 +52,7 @@ class ConcentricCircles:
         return np.linalg.inv(self.rectified_from_image)
 
     def shifted(self, radius: float, share: float) -> "ConcentricCircles":
-        """Of circles with no horizon: the same one at this radius, about a centre this share along its short axis."""
+        """The same ellipse at this radius, about a centre this share along its short axis; from no horizon."""
         squash, angle = float(length(self.params[2:4])), math.atan2(self.params[3], self.params[2])
         short_axis, rest = directions(angle / 2), 1 - share * share
         short, long = (1 + squash) / rest, (1 - squash) / math.sqrt(rest)
@@ -110,6 +110,11 @@ def group_arcs(arcs: Arcs, settled: Mask) -> Iterator[tuple[ConcentricCircles, M
         ]
         if grown:
             yield max(grown, key=lambda one: float(arcs.lengths @ one[1]))
+
+
+def refitted(circles: ConcentricCircles, rings: Floats, size_px: int) -> ConcentricCircles:
+    """To (rings, POINTS_PER_ARC, 2) pixels that are known to lie on them."""
+    return _fit(circles, rings, np.full(len(rings), ARC_NOISE_PX**-2), _prior(circles, size_px))[0]
 
 
 def _ellipse(arcs: Arcs, seed: int) -> tuple[ConcentricCircles, Mask] | None:

@@ -130,17 +130,25 @@ def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | Non
         if rough.observations[place].size > MAX_PIECE_RADIUS:
             # A mat has several circles, so only the outer ring is a fair measure. A bulge moves rings too.
             allowed_px = 0.25 + 5 * errors_px[-1] if place < len(used) - 2 else np.inf
-        if not is_bare and errors_px[place] > allowed_px:
+        if not is_bare and errors_px[place] > allowed_px and _off_centre_px(rough, place) > allowed_px:
             return number
     return None
 
 
+def _off_centre_px(fit: FitResult, ring: int) -> float:
+    """The part of a ring's residuals that a shifted circle explains; an outline only scatters them."""
+    points = fit.camera.to_board(fit.observations[ring].pixels)
+    design, residuals = np.column_stack([points, length(points)]), fit.residuals_px[ring]
+    return float(np.std(design @ np.linalg.lstsq(design, residuals, rcond=None)[0]))
+
+
 def colours_beside(bgr: Image, camera: Camera, radii: Floats, rings: Sequence[Floats]) -> Floats:
     """Inside each ring and then outside the last, from a little way to each side of these pixels on them."""
-    depths = np.minimum(0.2 * np.diff(radii, prepend=0, append=np.inf), MAX_STROKE)
+    widths = np.diff(radii, prepend=0, append=np.inf)
+    depths = np.minimum(0.2 * np.minimum(widths[:-1], widths[1:]), MAX_STROKE)  # so that one light is on both
     picked = [pixels[:: 1 + len(pixels) // 60] for pixels in rings]
     counts = [len(pixels) for pixels in picked]
-    factors = np.repeat(1 + np.column_stack([-depths[:-1], depths[1:]]) / radii[:, None], counts, axis=0)
+    factors = np.repeat(1 + np.outer(depths / radii, (-1, 1)), counts, axis=0)
     points = camera.to_board(np.concatenate(picked))[:, None] * factors[..., None]
     sides = sample(bgr, camera.to_image(points)).astype(float)
     return band_colours([lit_sides(part) for part in np.split(sides, np.cumsum(counts)[:-1])])
