@@ -90,8 +90,8 @@ def _crokinole(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     peg = any_of(rng, (DARK, darker(wood, 0.6), CHINA))
     for at in polar(4 * inch, 8):
         canvas.fill(peg, polar(0.22 * inch, 12, tuple(at)))
-    inches = np.where(rng.random(48) < 0.5, 13.8, rng.uniform(1, 12, 48))
-    for at in polar(inch * inches, 48)[rng.integers(48, size=rng.integers(24))]:
+    discs = np.where(rng.random(48) < 0.5, 13.8, rng.uniform(1, 12, 48))
+    for at in polar(inch * discs, 48)[rng.integers(48, size=rng.integers(24))]:
         canvas.fill(any_of(rng, colours[:2]), polar(0.63 * inch, 16, tuple(at)))
     return Surface(0.03, 0, rng.uniform(0, 0.5))
 

@@ -52,7 +52,7 @@ class ConcentricCircles:
         return np.linalg.inv(self.rectified_from_image)
 
     def shifted(self, radius: float, share: float) -> "ConcentricCircles":
-        """The same ellipse at this radius, about a centre this share along its short axis; from no horizon."""
+        """From no horizon: the same ellipse at this radius, its centre this share along its short axis."""
         squash, angle = float(length(self.params[2:4])), math.atan2(self.params[3], self.params[2])
         short_axis, rest = directions(angle / 2), 1 - share * share
         short, long = (1 + squash) / rest, (1 - squash) / math.sqrt(rest)
