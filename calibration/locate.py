@@ -25,7 +25,14 @@ from calibration.fit.dot import find_dot
 from calibration.fit.flatness import assess_flatness
 from calibration.fit.priors import K1, K2, IntrinsicsPrior, params_of
 from calibration.fit.result import FitResult
-from calibration.fit.rings import MAX_PIECE_RADIUS, InitialEstimate, RingFit, colours_beside, fit_rings
+from calibration.fit.rings import (
+    AT_THE_EDGE,
+    MAX_PIECE_RADIUS,
+    InitialEstimate,
+    RingFit,
+    colours_beside,
+    fit_rings,
+)
 from calibration.imaging import Thumbnail, in_picture, make_thumbnail, sample, zoom
 from calibration.layout import Layout
 from calibration.numerics import circle_points, length, median
@@ -234,7 +241,7 @@ def _fit_house(bgr: Image, intrinsics: IntrinsicsPrior, thumbnail: Thumbnail, ho
     seen = [pixels[in_picture(bgr.shape, pixels)] for pixels in circles]
     if not all(map(len, seen)):
         return None
-    colours = colours_beside(bgr, camera, radii, seen)
+    colours = colours_beside(bgr, camera, radii, seen, AT_THE_EDGE)
     reach_px = thumbnail.scale * (2 + 0.015 * house.radius)
     fit = fit_rings(bgr, InitialEstimate(intrinsics, params, radii, house.strokes, colours, reach_px))
     return fit if fit and fit.seen_share >= MIN_SEEN else None

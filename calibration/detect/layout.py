@@ -39,6 +39,9 @@ class _Option:
     guess: Guess | None = None
     refined: RefinedLine | None = None
 
+    def points(self) -> int:
+        return len(self.refined.observation.pixels) if self.refined else 0
+
 
 Template = tuple[float, list[list[_Option]]]  # its probability, and each side's options, the likeliest first
 
@@ -52,6 +55,9 @@ class LayoutFit:
     def layout(self, warp_sd: float) -> Layout:
         layouts: dict[Layout, float] = {}
         for probability, options in _likely_choices(self.templates):
+            options.sort(
+                key=_Option.points, reverse=True
+            )  # an order that turning the picture does not change
             layout = _assemble([(one.guess.role, self._line(one, warp_sd)) for one in options if one.guess])
             layouts[layout] = layouts.get(layout, 0) + probability
         best, *others = (replace(layout, probability=share) for layout, share in layouts.items())
@@ -83,7 +89,7 @@ def _likely_choices(templates: Sequence[Template]) -> Iterator[tuple[float, list
     """Of each template, the likeliest option on every side, and then each other option in its place."""
     for probability, sides in templates:
         best = [options[0] for options in sides]
-        yield probability * math.prod(option.probability for option in best), best
+        yield probability * math.prod(option.probability for option in best), [*best]
         for number, options in enumerate(sides):
             for option in options[1:]:
                 yield probability * option.probability, [*best[:number], option, *best[number + 1 :]]

@@ -28,6 +28,7 @@ ROUGH_POINTS, FINE_POINTS = 110, 400  # round the outer ring; smaller rings get 
 MIN_POINTS = 8
 ON_THE_EDGE_PX = 0.3  # a fit this good needs no search for the edge
 MAX_TILT_DEG = 80
+AT_THE_EDGE, IN_THE_BAND = 0.2, 0.4  # of a band; the two colours differ where a logo fills the button
 MAX_PIECE_RADIUS = 0.22  # house radii
 
 
@@ -92,7 +93,8 @@ def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
     fine = fine.rescaled(spread.outside)
     radii = np.array([ring.size for ring in fine.observations])
     *insides, outside = map(
-        rounded, colours_beside(bgr, fine.camera, radii, [one.pixels for one in fine.observations])
+        rounded,
+        colours_beside(bgr, fine.camera, radii, [one.pixels for one in fine.observations], IN_THE_BAND),
     )
     found = (
         Ring(radius, inside, line.width, line.ink) if line else Ring(radius, inside)
@@ -142,13 +144,14 @@ def _off_centre_px(fit: FitResult, ring: int) -> float:
     return float(np.std(design @ np.linalg.lstsq(design, residuals, rcond=None)[0]))
 
 
-def colours_beside(bgr: Image, camera: Camera, radii: Floats, rings: Sequence[Floats]) -> Floats:
-    """Inside each ring and then outside the last, from a little way to each side of these pixels on them."""
-    widths = np.diff(radii, prepend=0, append=np.inf)
-    depths = np.minimum(0.2 * np.minimum(widths[:-1], widths[1:]), MAX_STROKE)  # so that one light is on both
+def colours_beside(
+    bgr: Image, camera: Camera, radii: Floats, rings: Sequence[Floats], depth: float
+) -> Floats:
+    """Inside each ring and then outside the last, from this share of a band beside these pixels on them."""
+    depths = np.minimum(depth * np.diff(radii, prepend=0, append=np.inf), MAX_STROKE)
     picked = [pixels[:: 1 + len(pixels) // 60] for pixels in rings]
     counts = [len(pixels) for pixels in picked]
-    factors = np.repeat(1 + np.outer(depths / radii, (-1, 1)), counts, axis=0)
+    factors = np.repeat(1 + np.column_stack([-depths[:-1], depths[1:]]) / radii[:, None], counts, axis=0)
     points = camera.to_board(np.concatenate(picked))[:, None] * factors[..., None]
     sides = sample(bgr, camera.to_image(points)).astype(float)
     return band_colours([lit_sides(part) for part in np.split(sides, np.cumsum(counts)[:-1])])
