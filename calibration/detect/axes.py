@@ -3,6 +3,7 @@
 import numpy as np
 
 from calibration.arrays import Floats
+from calibration.detect.strips import PEAK
 from calibration.detect.surface import Surface
 from calibration.numerics import circle_points, length, quarter_turn
 
@@ -32,14 +33,11 @@ def find_axes(surface: Surface, pixels: Floats, normals: Floats) -> list[float]:
     strengths = _strongest_lines(points[voters].astype(np.float32), angles, 1.2 * surface.step)
 
     needed = max(RIVAL_SHARE * float(strengths.max()), MIN_LENGTH / (surface.step * skip))
-    axes: list[float] = []
-    while len(axes) < MAX_AXES and strengths.max() >= needed:
-        best = int(strengths.argmax())
-        near = best + np.arange(-2, 3)
-        weights = strengths.take(near, mode="wrap") ** 4
-        axes.append(float(near @ weights / weights.sum()) * 2 * np.pi / BINS)
-        strengths.put(best + np.arange(-6, 7), 0, mode="wrap")
-    return axes
+    near = np.arange(len(strengths))[:, None] + PEAK
+    around = strengths.take(near, mode="wrap")
+    peaks = np.flatnonzero((around.argmax(axis=1) == len(PEAK) // 2) & (strengths >= needed))
+    best = peaks[np.argsort(-strengths[peaks])[:MAX_AXES]]
+    return [float(np.average(near[peak], weights=around[peak] ** 4)) * 2 * np.pi / BINS for peak in best]
 
 
 def _strongest_lines(points: Floats, angles: Floats, cell: float) -> Floats:
