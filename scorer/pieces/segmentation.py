@@ -15,6 +15,7 @@ from scorer.pieces.rectified import RectifiedView, rectify
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import is_flat
 from scorer.pieces.teaching import locate_spots
+from scorer.position import Position
 
 DEFAULT_PX_PER_RADIUS = 80.0  # shows pieces from 0.07 to 0.24 house radii at sizes that the network knows
 PX_PER_RADIUS_RANGE = (64.0, 116.0)  # a mistyped size must still show them
@@ -27,10 +28,10 @@ class Segmentation:
     ignored: Image  # 1 on the spots to ignore
     empty_bgr: Image
     maps: Maps
-    maybe_spots: Floats  # (n, 2) places, one of which is a spot to ignore
+    maybe_spots: Floats  # (n, 2) places that may be a spot to ignore, or a piece
 
 
-def segment(sampler: Sampler, config: TableConfig) -> Segmentation:
+def segment(sampler: Sampler, config: TableConfig, plain: Position | None = None) -> Segmentation:
     radius = given_radius(config)
     scale = (
         float(np.clip(PIECE_RADIUS_PX / radius, *PX_PER_RADIUS_RANGE)) if radius else DEFAULT_PX_PER_RADIUS
@@ -38,7 +39,7 @@ def segment(sampler: Sampler, config: TableConfig) -> Segmentation:
     shape = default_shape(config, radius or DEFAULT_RADIUS, flat=not config.rules.on_sheet)
     view = rectify(sampler, scale, tallness=0 if is_flat(shape) else shape.height / (2 * shape.radius))
     empty = predict_empty_board(view, sampler.board.ring_radii, sampler.board.band_bgr)
-    spots, maybe_spots = locate_spots(sampler, config.ignored_spots)
+    spots, maybe_spots = locate_spots(sampler, config.ignored_spots, plain)
     ignored = np.zeros(view.seen.shape, np.uint8)
     for centre, spot_radius in spots:
         outline = view.to_px(centre + circle_points(32, SPOT_MARGIN * spot_radius))

@@ -12,6 +12,7 @@ from calibration.taught import IgnoredSpot, TeamSample
 from scorer.images.picture import Picture
 from scorer.pieces import colours, silhouette
 from scorer.pieces.faces import DISC, face_colours
+from scorer.pieces.priors import DEFAULT_RADIUS
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
 from scorer.position import Piece, Position
@@ -76,14 +77,37 @@ def _places_of(sampler: Sampler, spot: IgnoredSpot) -> Floats:
     return np.array(places).reshape(-1, 2)
 
 
-def locate_spots(sampler: Sampler, spots: Sequence[IgnoredSpot]) -> tuple[list[tuple[Floats, float]], Floats]:
-    """The centre and radius of each spot that shows in just one place, and the places of the others."""
+def _pieces_on(sampler: Sampler, plain: Position, centre: Floats, spot: IgnoredSpot) -> Floats:
+    """Where a team's piece plainly lies on the spot, or a piece's worth of it has one other colour."""
+    board, shape = plain.board, plain.shape
+    sure = np.reshape([piece.at for piece in plain.pieces if "doubtful" not in piece.flags], (-1, 2))
+    middles = silhouette.project_to_plane(board.camera, sure, shape.height / 2)
+    # A large mark can keep the network from seeing the piece on it, and pass for the set's size.
+    tried, radius = centre + spot.radius * DISC, min(shape.radius, DEFAULT_RADIUS)
+    hsv = colours.balanced_hsv(_disc_colours(sampler, tried, radius), sampler.white)
+    usual, bands = np.median(hsv, axis=1), colours.balanced_hsv(np.array(board.band_bgr), sampler.white)
+    other = ~colours.alike(usual, colours.stored_hsv(spot.bgr))
+    other &= ~colours.same(usual, bands[np.searchsorted(board.ring_radii, length(tried))])
+    other &= colours.alike(hsv, usual[:, None]).mean(axis=1) > MIN_FILLED
+    return np.vstack([sure[length(middles - centre) < max(spot.radius, shape.radius)], tried[other]])
+
+
+def locate_spots(
+    sampler: Sampler, spots: Sequence[IgnoredSpot], plain: Position | None = None
+) -> tuple[list[tuple[Floats, float]], Floats]:
+    """The centre and radius of each spot that can be passed over, and the places that may be spot or piece.
+
+    A spot is in doubt where it shows in several places, or a piece lies there. `plain` is the picture as read
+    with no spot ignored.
+    """
     found = []
     ambiguous: list[Floats] = [np.zeros((0, 2))]
     for spot in spots:
         places = _places_of(sampler, spot)
-        if len(places) == 1:
-            found.append((places[0], spot.radius))
-        else:
+        if len(places) != 1:
             ambiguous.append(places)
+        elif plain and len(pieces := _pieces_on(sampler, plain, places[0], spot)):
+            ambiguous.append(pieces)
+        else:
+            found.append((places[0], spot.radius))
     return found, np.vstack(ambiguous)

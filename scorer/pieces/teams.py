@@ -1,7 +1,7 @@
 """Splitting the pieces into two teams by how they differ from each other, and naming the teams."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -20,7 +20,7 @@ ONE_TOO_MANY = -3.0  # of each piece that a team has beyond a side's number
 METAL_STONES = -4.0  # for gold over yellow and copper over orange, where nobody has named the stones
 CLEAR_LEAD = 4.0  # of a piece's team over the other, below which we ask
 MOULDED_BELONGS, BELONGS = 3.5, 1.5  # of a piece's team over neither, below which we ask
-MISNAMED = 7.0  # of some other pair of names over the given one, from which the given one is wrong
+MISNAMED = 7.0  # of some other pair of names over the given or taught one, from which that is wrong
 METALS = ("gold", "copper")
 FAR_COLOUR = 0.45  # a quarter of the way from a strong hue to its opposite
 MAX_MOVES = 6
@@ -33,6 +33,7 @@ class Teams:
     unclear: Mask
     odd: Mask  # so unlike its team that it may be no piece
     better_names: tuple[Colour, ...] = ()  # where the given ones do not fit
+    as_taught: bool = True  # False where these are plainly not the pieces that the players taught
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,15 @@ def _names_of(colours: Sequence[Colour | None], telling: Mask) -> tuple[Colour, 
     return tuple(sorted({colour for colour, tells in zip(colours, telling, strict=True) if colour and tells}))
 
 
+def _overturned(taught: _Split, named: _Split) -> _Split:
+    """Another set goes by its colours' names. Odd light can make a lone team look like one, so then we ask."""
+    if named.log_evidence < taught.log_evidence:
+        return taught
+    pairs = zip(taught.colours, named.colours, strict=True)
+    disputed = np.array([before not in (None, now) for before, now in pairs])
+    return replace(named, weak=named.weak | (disputed & (len(set(named.colours) - {None}) < 2)))
+
+
 def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shape) -> Teams:
     """The team of each piece, from (n, 3) balanced colours. The `telling` ones decide what the teams are."""
     if not len(hsv):
@@ -122,17 +132,23 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
     moulded = not coins and shape.cap == 1
     trusted, telling = telling.any(), telling | ~telling.any()
     any_names = {name: METAL_STONES if name in METALS and not coins else 0.0 for name in NAMED}
-    free = _Search(hsv, telling, config, any_names, moulded).best()
-    seen = _names_of(free.colours, telling)
-    if config.teams is None:
-        colours = [colour if colour in seen else None for colour in free.colours]
-        return Teams(seen, colours, free.weak & (len(seen) == 2), free.odd)
-    given = _Search(hsv, telling, config, dict.fromkeys(config.teams, 0.0), moulded).best()
-    misnamed = trusted and free.log_evidence - given.log_evidence > MISNAMED
-    return Teams(
-        config.teams,
-        given.colours,
-        given.weak | (given.lead < CLEAR_LEAD),
-        given.odd,
-        seen if misnamed else (),
+    names = any_names if config.teams is None else dict.fromkeys(config.teams, 0.0)
+    untaught = replace(config, team_samples=())
+    free = _Search(hsv, telling, untaught, any_names, moulded).best()
+    split = (
+        _Search(hsv, telling, config, names, moulded).best() if config.teams or config.team_samples else free
     )
+
+    def misfits(one: _Split) -> bool:
+        return bool(trusted and free.log_evidence - one.log_evidence > MISNAMED)
+
+    as_taught = not (config.team_samples and misfits(split))
+    if not as_taught:
+        split = _overturned(split, _Search(hsv, telling, untaught, names, moulded).best())
+    if config.teams is None:
+        seen = _names_of(split.colours, telling)
+        colours = [colour if colour in seen else None for colour in split.colours]
+        return Teams(seen, colours, split.weak & (len(seen) == 2), split.odd, as_taught=as_taught)
+    better_names = _names_of(free.colours, telling) if misfits(split) else ()
+    unclear = split.weak | (split.lead < CLEAR_LEAD)
+    return Teams(config.teams, split.colours, unclear, split.odd, better_names, as_taught)

@@ -83,12 +83,31 @@ def test_a_doubtful_mark_does_not_found_a_team():
     assert (teams.names, teams.colours[-1]) == (("red",), None)
 
 
+METALS = tuple(
+    TeamSample(team, stored_bgr(np.array(hsv))) for team, hsv in (("red", BRASS), ("blue", COPPER))
+)
+
+
 def test_one_taught_piece_of_each_side_overrules_the_names():
-    samples = tuple(
-        TeamSample(team, stored_bgr(np.array(hsv))) for team, hsv in (("red", BRASS), ("blue", COPPER))
-    )
-    teams = teams_of(COPPER, (40, 0.5, 0.4), BRASS, (24, 0.62, 0.7), samples=samples)
-    assert (teams.colours, is_clear(teams)) == (["blue", "red", "red", "blue"], True)
+    teams = teams_of(COPPER, (40, 0.5, 0.4), BRASS, (24, 0.62, 0.7), samples=METALS)
+    assert (teams.colours, is_clear(teams), teams.as_taught) == (["blue", "red", "red", "blue"], True, True)
+
+
+@pytest.mark.parametrize("game", ["coin", "table"])
+def test_a_set_that_is_plainly_not_the_taught_one_goes_by_its_colours(game):
+    teams = teams_of(RED, BLUE, BLUE, RED, samples=METALS, game=game)
+    assert (teams.colours, is_clear(teams), teams.as_taught) == (["red", "blue", "blue", "red"], True, False)
+
+
+def test_a_set_that_fits_neither_the_teaching_nor_the_names_is_called_what_it_looks_like():
+    teams = teams_of(RED, GREEN, GREEN, RED, samples=METALS)
+    assert (teams.better_names, teams.as_taught) == (("green", "red"), False)
+
+
+@pytest.mark.parametrize("hue_deg", range(-4, 22, 2))
+def test_a_taught_team_that_the_light_tints_is_not_given_to_the_other_without_a_question(hue_deg):
+    teams = teams_of((hue_deg % 360, 0.62, 0.52), (hue_deg % 360, 0.65, 0.5), samples=METALS)
+    assert teams.colours == ["blue", "blue"] or not is_clear(teams)
 
 
 @given(
