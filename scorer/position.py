@@ -81,6 +81,7 @@ class Position:
     colours_seen: tuple[
         Colour, ...
     ] = ()  # what the pieces look like, where that is not what the teams are called
+    as_taught: bool = True  # False where the pieces are plainly not those that the players taught
 
     def radius_of(self, piece: Piece) -> float:
         return piece.radius or self.shape.radius

@@ -143,6 +143,7 @@ def _position(
         tuple(merged(obstructions, fine_view.obstructions(camera, *known) if fine_view else ())),
         size_as_given=_size_as_given(config, fitted.of(~doubtful[listed])),
         colours_seen=teams.better_names,
+        as_taught=teams.as_taught,
     )
 
 
@@ -160,7 +161,9 @@ def detect_pieces(
     if board is None:
         return None
     sampler = Sampler(picture, board)
-    seen = segment(sampler, config)
+    unignored = replace(config, ignored_spots=())
+    plain = detect_pieces(picture, unignored, board=board, hints=hints) if config.ignored_spots else None
+    seen = segment(sampler, config, plain)
     trace.done("segmentation", lambda: debug_views.segmentation(seen))
     found = examine(sampler, seen, config, hints)
     trace.done("candidates", lambda: debug_views.candidates(seen.view, board.camera, found))
