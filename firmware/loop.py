@@ -16,8 +16,7 @@ from calibration.imaging import encode_jpeg
 from firmware.cameras.source import CameraAbsent, CameraError, EndOfVideo, Frame, FrameSource
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
-from scorer.live.observer import Locate
-from scorer.pieces.locate import locate_board
+from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 from scorer.session import Session
 

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
 from calibration.parsing import parse_pieces, parse_teams, parse_word
 from calibration.units import parse_mm
 from scorer.config import TableConfig
-from scorer.rules.ruleset import RULE_SETS, Colour, GameName
+from scorer.rules.ruleset import COIN, RULE_SETS, TABLE, Colour, RuleSet
 
 if TYPE_CHECKING:
     from calibration.profile import Profile
 
-DEFAULT_GAME: GameName = "coin"
 COLOURS: tuple[Colour, ...] = get_args(Colour)
 PROFILE_WORDS = {"game": tuple(RULE_SETS), "teams": COLOURS}  # for `load_profile` and `load_last_good`
 # A piece's width as a share of the house's is 0.08 on ice and about 0.14 on a table. Far outside that,
@@ -53,18 +53,21 @@ def parse_table_config(
         except ValueError as fault:
             raise ConfigError(setting, str(fault)) from None
 
-    rules = RULE_SETS[said("game", game, partial(parse_word, known=RULE_SETS)) or DEFAULT_GAME]
-    config = TableConfig(
-        rules=rules,
-        pieces=said("pieces", pieces, parse_pieces) or rules.pieces,
-        teams=said("teams", teams, partial(parse_teams, known=COLOURS)) or rules.teams,
-        house_mm=said("house_mm", house_mm, parse_mm) or rules.house_mm,
-        piece_mm=said("piece_mm", piece_mm, parse_mm) or rules.piece_mm,
-        piece_height_mm=said("piece_height_mm", piece_height_mm, parse_mm) or rules.piece_height_mm,
-        lens=profile.lens.lens() if profile and profile.lens else None,
-        team_samples=profile.team_samples if profile else (),
-        ignored_spots=profile.ignored_spots if profile else (),
-    )
+    def playing(rules: RuleSet) -> TableConfig:
+        return TableConfig(
+            rules=rules,
+            pieces=said("pieces", pieces, parse_pieces) or rules.pieces,
+            teams=said("teams", teams, partial(parse_teams, known=COLOURS)) or rules.teams,
+            house_mm=said("house_mm", house_mm, parse_mm) or rules.house_mm,
+            piece_mm=said("piece_mm", piece_mm, parse_mm) or rules.piece_mm,
+            piece_height_mm=said("piece_height_mm", piece_height_mm, parse_mm) or rules.piece_height_mm,
+            lens=profile.lens.lens() if profile and profile.lens else None,
+            team_samples=profile.team_samples if profile else (),
+            ignored_spots=profile.ignored_spots if profile else (),
+        )
+
+    name = said("game", game, partial(parse_word, known=RULE_SETS))
+    config = playing(RULE_SETS[name]) if name else replace(playing(COIN), otherwise=playing(TABLE))
     _check_proportions(config)
     return config
 

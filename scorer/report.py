@@ -23,6 +23,7 @@ def report(call: Decision, setup: TableConfig, image: str | None = None, scale: 
         status=call.status,
         reason=call.reason,
         message=call.message,
+        game=setup.rules.name if position or not setup.otherwise else None,
         score=call.score,
         closest=call.closest,
         button_px=_file_px(camera, (0.0, 0.0), scale) if camera else None,

@@ -42,6 +42,7 @@ class Result:
     status: Literal["scored", "too_close", "needs_review", "no_house", "error"]
     reason: str | None
     message: str
+    game: str | None = None  # as given, or as the picture shows it; None where it shows no house
     score: EndScore | None = None
     closest: str | None = None
     button_px: tuple[float, float] | None = None

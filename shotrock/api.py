@@ -33,7 +33,7 @@ def score_image(
     from scorer.config_parsing import parse_table_config, read_profile
     from scorer.images.decode import PictureError, read_picture
     from scorer.report import failure, report
-    from scorer.scoring.pipeline import score_picture
+    from scorer.scoring.pipeline import score_either_game
 
     if not isinstance(image, str | os.PathLike | bytes):
         raise TypeError(f"image must be a path or a file's bytes, not {type(image).__name__}.")
@@ -51,7 +51,7 @@ def score_image(
         picture = read_picture(image)
     except PictureError as fault:
         return failure(name, fault.reason, fault.message)
-    return report(score_picture(picture, setup), setup, name, picture.scale)
+    return report(*score_either_game(picture, setup), name, picture.scale)
 
 
 def score_positions(

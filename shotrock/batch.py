@@ -10,7 +10,7 @@ from scorer.images.annotate import annotate
 from scorer.images.decode import PictureError, read_picture
 from scorer.report import failure, report
 from scorer.result import Result
-from scorer.scoring.pipeline import score_picture
+from scorer.scoring.pipeline import score_either_game
 from shotrock.files import OutputFolder
 
 
@@ -32,7 +32,7 @@ def score_file(
         return Scored(failure(image, fault.reason, fault.message))
     trace.done("picture", lambda: picture.bgr)
     try:
-        call = score_picture(picture, setup, trace=trace if debug else None)
+        call, setup = score_either_game(picture, setup, trace=trace if debug else None)
         scored = Scored(report(call, setup, image, picture.scale))
     except Exception as fault:
         message = f"shotrock failed on this picture ({type(fault).__name__}); please report it, with --debug."

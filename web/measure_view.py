@@ -40,7 +40,7 @@ def measurement_json(measurement: Measurement, last_taps: Sequence[Point]) -> Js
         "lapsed": measurement.lapsed,
         "game": config.rules.name,
         "must_touch_house": config.rules.must_touch_house,
-        "has_millimetres": config.house_mm is not None,
+        "house_mm": config.house_mm,
         "status": decision.status,
         "reason": decision.reason,
         "message": decision.message,
@@ -60,6 +60,7 @@ def _position_json(measurement: Measurement, position: Position) -> Json:
     decision, config, camera = measurement.decision, measurement.config, position.board.camera
     return {
         "colours_seen": position.colours_seen,
+        "as_taught": position.as_taught,
         "house": _house(position, decision),
         "pieces": list(_pieces(position, decision, config)),
         "patches": [

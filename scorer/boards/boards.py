@@ -19,6 +19,7 @@ SLOT = "boards"
 class BoardStatus:
     saved: int
     on_table: str | None = None  # the name of the board that was last recognised
+    is_size_in_doubt: bool = False  # it looks larger or smaller than it did, so it gets no millimetres
 
     def to_json(self) -> object:
         return asdict(self)
@@ -29,6 +30,8 @@ class Boards:
         self.shelf = ProfileStore(session.folder)
         self._session = session
         self._from_flags = session.snapshot.table_setup
+        self._size_seen = 0.0  # the `apparent_size` of the board on the table
+        self._confirmed: dict[str, float] = {}  # by name: a size at which the players said that it is theirs
         self._announce(None)
 
     def locate(self, picture: Picture, setup: TableConfig) -> Board | None:
@@ -64,7 +67,7 @@ class Boards:
 
     def setup_of(self, kept: SavedBoard) -> TableConfig:
         """A flag overrides the profile, as everywhere."""
-        setup, flags = parse_table_config(profile=kept.profile), self._from_flags
+        setup, flags = parse_table_config(profile=kept.profile).either[0], self._from_flags.either[0]
         if flags.rules.name != setup.rules.name:
             return setup
         usual = TableConfig.for_game(flags.rules)
@@ -76,19 +79,32 @@ class Boards:
     def shelf_changed(self, on_table: str | None) -> None:
         self._announce(self.shelf.named(on_table) if on_table else None)
 
+    def confirm_size(self, kept: SavedBoard) -> None:
+        """The players' word that it is the camera that has moved."""
+        if kept.name == self.on_table:
+            self._confirmed[kept.name] = self._size_seen
+            self._announce(kept)
+
     @property
     def on_table(self) -> str | None:
         known = self._session.snapshot.slots.get(SLOT)
         return known.on_table if isinstance(known, BoardStatus) else None
 
     def _recognised(self, picture: Picture, board: Board, kept: SavedBoard, mounting: SavedPose) -> Board:
-        self._announce(kept)
+        self._size_seen, saved = recognition.apparent_size(board), recognition.apparent_size(mounting.board())
+        known = saved, self._confirmed.get(kept.name, saved)
+        self._announce(
+            kept, is_resized=min(abs(self._size_seen - size) for size in known) > recognition.SAME_SIZE
+        )
         return recognition.as_set_up(picture.bgr, board, kept, mounting)
 
-    def _announce(self, kept: SavedBoard | None) -> None:
+    def _announce(self, kept: SavedBoard | None, *, is_resized: bool = False) -> None:
         setup = self.setup_of(kept) if kept else self._from_flags
+        in_doubt = is_resized and setup.house_mm not in (None, self._from_flags.house_mm)
+        if in_doubt:
+            setup = replace(setup, house_mm=None)
         if setup != self._session.snapshot.table_setup:
             self._session.set_setup(setup)
-        known = BoardStatus(len(self.shelf.all()), kept.name if kept else None)
+        known = BoardStatus(len(self.shelf.all()), kept.name if kept else None, in_doubt)
         if known != self._session.snapshot.slots.get(SLOT):
             self._session.publish(SLOT, known)

@@ -25,6 +25,7 @@ BLACK = 0.25  # a value below which noise decides the hue
 SAME_PRINT = 0.4  # how alike the print must be, turned to match, for tapped lines to be trusted
 UNMOVED = 0.9  # the correlation of two pictures of a board that has not moved, pieces apart
 PLAIN_VIEW = 0.7  # the share of the rings' edges that a crowded house still shows
+SAME_SIZE = 0.04  # in `apparent_size`; a knock to the camera or the board does less
 THUMBNAIL_PX = (160, 120)
 
 
@@ -51,16 +52,19 @@ def same_print(one: Board, other: Board) -> bool:
     return bool((same_hue | same_grey | (values.max(axis=0) < BLACK)).all())
 
 
+def apparent_size(board: Board) -> float:
+    """The logarithm of the house's radius over the picture's width."""
+    return math.log(board.camera.house_radius_px / board.camera.lens.size_px[0])
+
+
 def best_match(
     board: Board, candidates: Sequence[tuple[SavedBoard, SavedPose]]
 ) -> tuple[SavedBoard, SavedPose] | None:
     """Of several with this print, the one that looked nearest in size: the camera is seldom moved."""
-
-    def size(of: Board) -> float:
-        return math.log(of.camera.house_radius_px / of.camera.lens.size_px[0])
-
     matches = [(saved, pose) for saved, pose in candidates if same_print(board, pose.board())]
-    return min(matches, key=lambda match: abs(size(match[1].board()) - size(board)), default=None)
+    return min(
+        matches, key=lambda match: abs(apparent_size(match[1].board()) - apparent_size(board)), default=None
+    )
 
 
 def where_it_was_tapped(

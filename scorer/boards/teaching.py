@@ -2,20 +2,21 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from calibration.profile import Profile, ProfileError, load_last_good, save_profile
 from scorer.boards.boards import SLOT, BoardStatus
 from scorer.boards.store import ProfileStore
-from scorer.config_parsing import DEFAULT_GAME, PROFILE_WORDS
+from scorer.config_parsing import PROFILE_WORDS
 from scorer.rules.allowed import Conflict
-from scorer.rules.ruleset import RULE_SETS, GameName
+from scorer.rules.ruleset import COIN, RULE_SETS, GameName
 from scorer.session import Session, Snapshot
 from scorer.session.snapshot import Taught
 from scorer.storage.codec import RecordError
 
 FOLDER_NAME = "taught"
+SIZES = ("house_mm", "piece_mm", "piece_height_mm")
 
 
 class Teaching:
@@ -35,7 +36,7 @@ class Teaching:
         if self._session.profile_path and game == self._given_game:
             return self._session.profile_path
         saved = self._store.named(self._on_table) if self._on_table else None
-        if saved and saved.profile and (saved.profile.game or DEFAULT_GAME) == game:
+        if saved and saved.profile and (saved.profile.game or COIN.name) == game:
             return saved.path
         return self._own_path(game)
 
@@ -43,19 +44,25 @@ class Teaching:
         """On the disk first. Raises `Conflict` for a spoilt profile, and `RecordError`."""
         with self._writing:
             path = self.path(game)
-            try:
-                profile, fault = _load(path, game)
-            except ProfileError as error:
-                profile, fault = Profile(), error
-            if fault:  # saving would throw away what a person is editing
-                raise Conflict(f"The board's profile needs fixing first. {fault}")
+            profile = _load_to_change(path, game)
             taught = change(_taught(profile))
-            try:
-                save_profile(path, self._with(profile, taught, is_own=path == self._own_path(game)))
-            except OSError as error:
-                raise RecordError(f"That could not be saved in {path}: {error.strerror}.") from error
+            _save(path, self._with(profile, taught, is_own=path == self._own_path(game)))
             self._announce()
             return taught
+
+    def sizes(self, game: GameName) -> dict[str, float]:
+        """Those given on Measure. They belong to no saved board, so live play does not take them."""
+        try:
+            return _load(self._own_path(game), game)[0].model_dump(include=set(SIZES), exclude_none=True)
+        except ProfileError:
+            return {}
+
+    def keep_sizes(self, game: GameName, sizes: Mapping[str, float | None]) -> None:
+        """None forgets one. Raises as `change` does."""
+        with self._writing:
+            path = self._own_path(game)
+            if any(self.sizes(game).get(name) != mm for name, mm in sizes.items()):
+                _save(path, _load_to_change(path, game).model_copy(update=sizes))
 
     def _with(self, profile: Profile, taught: Taught, *, is_own: bool) -> Profile:
         """The teams' names go with their samples, so that the profile is enough for `shotrock score`."""
@@ -89,6 +96,23 @@ def _on_table(snapshot: Snapshot) -> str | None:
 
 def _load(path: Path, game: GameName) -> tuple[Profile, ProfileError | None]:
     return load_last_good(path, PROFILE_WORDS) if path.exists() else (Profile(game=game), None)
+
+
+def _load_to_change(path: Path, game: GameName) -> Profile:
+    try:
+        profile, fault = _load(path, game)
+    except ProfileError as error:
+        profile, fault = Profile(), error
+    if fault:  # saving would throw away what a person is editing
+        raise Conflict(f"The board's profile needs fixing first. {fault}")
+    return profile
+
+
+def _save(path: Path, profile: Profile) -> None:
+    try:
+        save_profile(path, profile)
+    except OSError as error:
+        raise RecordError(f"That could not be saved in {path}: {error.strerror}.") from error
 
 
 def _taught(profile: Profile) -> Taught:

@@ -13,9 +13,9 @@ from scorer.live.end.transition import NUDGE
 from scorer.live.game_writer import write_events
 from scorer.live.journal import Journal
 from scorer.live.observation import Observation
-from scorer.live.observer import Locate, Observer, Rest
+from scorer.live.observer import Observer, Rest
 from scorer.live.view import LiveSign, LiveView, play_json
-from scorer.pieces.locate import locate_board
+from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 from scorer.rules.game import Game
 from scorer.scoring.corrections import Correction

@@ -18,11 +18,10 @@ from scorer.live.observation import NEVER_SEEN_S, Observation
 from scorer.live.stabiliser import Stabiliser, SteadyFrame
 from scorer.live.tracker import Activity, MotionTracker
 from scorer.pieces.detect import detect_pieces
-from scorer.pieces.locate import locate_board
+from scorer.pieces.locate import Locate, locate_board
 from scorer.pieces.priors import DEFAULT_RADIUS
 from scorer.position import Position
 
-Locate: TypeAlias = Callable[[Picture, TableConfig], Board | None]
 Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
 
 # The least time between frames that are looked at. A stone is quick, and the next may follow it at once.

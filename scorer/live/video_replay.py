@@ -11,6 +11,7 @@ from scorer.live.observer import Observer
 from scorer.rules.game import Game
 from scorer.rules.ruleset import Colour
 from scorer.rules.terms import GameConfig
+from scorer.scoring.pipeline import SURE_OF_GAME, games_in
 from scorer.session import Session
 
 UNSURE = {"doubtful", "colour_unclear"}
@@ -21,6 +22,19 @@ class Timed(Protocol):
     def bgr(self) -> Image: ...
     @property
     def at_s(self) -> float: ...
+
+
+def possible_games(frames: Iterable[Timed], config: TableConfig) -> list[TableConfig]:
+    """The game that some rest makes plain, or else both, the likelier first; none if no house is seen."""
+    observer, best, possible = Observer(lambda: config), 0.0, []
+    for frame in frames:
+        rest = observer.see(Picture(frame.bgr), frame.at_s)
+        games = games_in(rest.picture, config) if rest else []
+        if games and games[0][0] > best:
+            best, possible = games[0][0], [one for _, one, _ in games]
+        if best >= SURE_OF_GAME:
+            return possible[:1]
+    return possible
 
 
 def teams_in(frames: Iterable[Timed], config: TableConfig) -> tuple[Colour, ...] | None:
@@ -52,6 +66,7 @@ def record_json(game: Game) -> dict[str, Any]:
     """What `shotrock replay --json` prints."""
     plays = [*(end.play for end in game.ends), game.play]
     return {
+        "game": game.terms.game,
         "ends": [
             {"first": end.first, "team": end.team, "points": end.points, "shots": len(end.play.shots)}
             | ({"state": end.state, "reason": end.reason, "message": end.message} if end.reason else {})

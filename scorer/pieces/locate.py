@@ -1,6 +1,7 @@
 """The board in a picture, for a table's rules and lens."""
 
 import math
+from collections.abc import Callable
 
 from calibration.arrays import Point
 from calibration.board import Board
@@ -13,6 +14,8 @@ from scorer.images.picture import Picture
 from scorer.rules.allowed import Invalid
 
 MIN_HOUSE_PX = 16  # radius; two taps nearer than this are one place tapped twice
+
+Locate = Callable[[Picture, TableConfig], Board | None]
 
 
 def locate_board(

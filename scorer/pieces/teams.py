@@ -116,7 +116,7 @@ def _names_of(colours: Sequence[Colour | None], telling: Mask) -> tuple[Colour, 
 
 
 def _overturned(taught: _Split, named: _Split) -> _Split:
-    """Another set goes by its colours' names. Odd light can make a lone team look like one, so then we ask."""
+    """Another set goes by its colours' names. A lone team in odd light can look like one, so we ask."""
     if named.log_evidence < taught.log_evidence:
         return taught
     pairs = zip(taught.colours, named.colours, strict=True)

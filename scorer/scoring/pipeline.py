@@ -12,7 +12,8 @@ from calibration.trace import Trace
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces.detect import detect_pieces
-from scorer.pieces.locate import locate_board
+from scorer.pieces.game import stones_probability
+from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
@@ -21,6 +22,9 @@ from scorer.scoring.ranking import Ranking
 SMALLEST_SIDE_PX = 48  # a house of fewer pixels has no rings to speak of
 DARKEST_WHITE = 14  # of 255; a dim room's paper is several times brighter
 GREY_SPREAD = 4  # of 255 between a pixel's channels: what JPEG adds to a grey picture
+SURE_OF_GAME = 0.998  # the probability from which the other game is not tried
+
+NO_HOUSE = Decision("no_house", "no_house", "No curling house was found, so take the rings again, whole.")
 
 
 def _unusable(bgr: Image, config: TableConfig) -> Decision | None:
@@ -74,5 +78,42 @@ def score_picture(
         return fault
     position = detect_pieces(picture, config, board=board, trace=trace)
     if position is None:
-        return Decision("no_house", "no_house", "No curling house was found, so take the rings again, whole.")
+        return NO_HOUSE
     return score_position(_in_the_house_in_use(picture, position, config), config)
+
+
+def games_in(
+    picture: Picture, config: TableConfig, locate: Locate = locate_board
+) -> list[tuple[float, TableConfig, Board]]:
+    """Both games with their probabilities and boards, the likelier first; none without a house."""
+    coins, stones = config.either
+    as_board = locate(picture, coins)
+    if as_board is None:
+        return []
+    as_sheet = locate(picture, stones) or as_board
+    share = stones_probability(picture, config, as_board, as_sheet)
+    return sorted([(1 - share, coins, as_board), (share, stones, as_sheet)], key=lambda game: -game[0])
+
+
+def score_either_game(
+    picture: Picture, config: TableConfig, *, locate: Locate = locate_board, trace: Trace | None = None
+) -> tuple[Decision, TableConfig]:
+    """The call, and the table as it was read, which keeps its `otherwise` unless the game is settled."""
+    if config.otherwise is None:
+        return score_picture(picture, config, trace=trace), config
+    if fault := _unusable(picture.bgr, config):
+        return fault, config
+    games = games_in(picture, config, locate)
+    if not games:
+        return score_picture(picture, config, trace=trace) if trace else NO_HOUSE, config
+    (share, likelier, board), (_, other, other_board) = games
+    decision = score_picture(picture, likelier, board=None if trace else board, trace=trace)
+    if share >= SURE_OF_GAME:
+        return decision, likelier
+    rival = score_picture(picture, other, board=other_board)
+    agree = decision.score == rival.score and (rival.status == "scored" or decision.status != "scored")
+    if agree or decision.status == rival.status == "too_close":
+        return decision, likelier
+    message = "These could be coins or stones and the score hangs on it, so say which game it is."
+    asked = replace(decision, status="needs_review", reason="game_unclear", message=message)
+    return asked, replace(likelier, otherwise=other)

@@ -27,7 +27,7 @@ from scorer.rules.game import Game
 from scorer.rules.history import own_words
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
-from scorer.scoring.pipeline import score_picture
+from scorer.scoring.pipeline import score_either_game, score_picture
 from scorer.session.evidence import Reading
 from scorer.session.history import step_of
 from scorer.session.photo_corrections import (
@@ -39,7 +39,7 @@ from scorer.session.photo_corrections import (
     check_inside,
     marks_of,
 )
-from scorer.session.recipe import MAX_STEPS, Followed, Recipe, Step, chosen_house, read_corrected
+from scorer.session.recipe import MAX_STEPS, Followed, Recipe, Step, chosen_house, read_either_game
 from scorer.session.session import Session
 from scorer.session.snapshot import Taught
 from scorer.storage.pending import PendingPhotos
@@ -144,15 +144,17 @@ class Measurements:
 
     def decide(
         self, picture: Picture, config: TableConfig, seen: Position | None = None
-    ) -> tuple[Decision, Board | None]:
-        """With the board, if it was known: from live play's reading, `seen`, or from the last taps."""
+    ) -> tuple[Decision, TableConfig, Board | None]:
+        """With the table as it was read, and the board if it was known: from the last taps, or from live
+        play's reading, `seen`."""
         if seen:
-            return score_position(seen, config), seen.board
-        decision = score_picture(picture, config)
-        tapped = self._tapped.get(config.rules.name)
-        if decision.reason == "no_house" and tapped and (board := refit_board(picture.bgr, tapped.board)):
-            return score_picture(picture, config, board=board), board
-        return decision, None
+            return score_position(seen, config), config, seen.board
+        decision, config = score_either_game(picture, config)
+        for one in config.either if decision.reason == "no_house" else ():
+            tapped = self._tapped.get(one.rules.name)
+            if tapped and (board := refit_board(picture.bgr, tapped.board)):
+                return score_picture(picture, one, board=board), one, board
+        return decision, config, None
 
     def measure(
         self,
@@ -163,8 +165,7 @@ class Measurements:
         seen: Position | None,
     ) -> Measurement:
         """`file` is the one that the picture was read from, if any."""
-        config = purpose.applied_to(config)
-        decision, board = self.decide(picture, config, seen)
+        decision, config, board = self.decide(picture, purpose.applied_to(config), seen)
         followed = Followed.of(seen) if seen else None
         first = Measurement(picture, config, decision, purpose, board, followed).noting("")
         self._pending.keep_photo(first.photo_id, file or io.BytesIO(encode_jpeg(picture.bgr, STILL_QUALITY)))
@@ -197,6 +198,8 @@ class Measurements:
             return self._keep(replace(after, before_last_step=before).noting("marked the house"))
         if before.decision.position is None:
             raise Conflict("Mark the house first.")
+        if before.config.otherwise:
+            raise Conflict("Say which game it is first.")
         photo = PhotoPosition(before.picture, before.config, before.decision.position)
         if isinstance(correction, Teach):
             after = self._teach(before, photo, correction, remember)
@@ -231,7 +234,10 @@ class Measurements:
 
     def last_taps(self, measurement: Measurement) -> list[Point]:
         """Where the house was last marked, in this picture's pixels: a start for marking it again."""
-        tapped, (width, height) = self._tapped.get(measurement.config.rules.name), measurement.picture.size_px
+        tapped = next(
+            filter(None, (self._tapped.get(one.rules.name) for one in measurement.config.either)), None
+        )
+        width, height = measurement.picture.size_px
         return [(u * width, v * height) for u, v in tapped.taps] if tapped else []
 
     def _teach(
@@ -260,13 +266,13 @@ class Measurements:
     def _read_again(self, measurement: Measurement) -> Measurement:
         picture, config, known = measurement.picture, measurement.config, measurement.known_board
         steps = tuple(step for step in measurement.steps if step.spot in (None, *config.ignored_spots))
-        decision, lapsed = read_corrected(picture, config, Recipe(steps=steps), known)
+        decision, lapsed, config = read_either_game(picture, config, Recipe(steps=steps), known)
         house = chosen_house(steps)
         if house and house.ring_px and decision.position:
             width, height = picture.size_px
             taps = tuple((u / width, v / height) for u, v in (house.centre_px, house.ring_px))
             self._tapped[config.rules.name] = _TappedHouse(decision.position.board, taps)
-        read = replace(measurement, decision=decision, steps=steps, lapsed=lapsed)
+        read = replace(measurement, config=config, decision=decision, steps=steps, lapsed=lapsed)
         return replace(read, followed=None, before_last_step=None)
 
     def _remade(self, measurement_id: str) -> Measurement:
@@ -275,8 +281,8 @@ class Measurements:
             note = _Note.model_validate_json(self._pending.note(measurement_id))
         picture = replace(self._picture(photo_id), focal_px=note.focal_px, orientation=note.orientation)
         recipe, board = note.recipe, note.recipe.board_in(picture)
-        decision, lapsed = read_corrected(picture, note.config, recipe, board)
-        read = Measurement(picture, note.config, decision, note.purpose, board, recipe.followed, recipe.steps)
+        decision, lapsed, config = read_either_game(picture, note.config, recipe, board)
+        read = Measurement(picture, config, decision, note.purpose, board, recipe.followed, recipe.steps)
         return self._hold(
             replace(read, history=note.history, lapsed=lapsed, photo_id=photo_id, id=measurement_id)
         )

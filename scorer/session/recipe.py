@@ -16,7 +16,7 @@ from scorer.position import Obstruction, Piece, Position
 from scorer.rules.allowed import Refused
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
-from scorer.scoring.pipeline import score_picture
+from scorer.scoring.pipeline import score_either_game, score_picture
 from scorer.session.photo_corrections import ChosenHouse, Complete, Correction, Mark, PhotoPosition, Remove
 from scorer.session.snapshot import Taught
 
@@ -79,16 +79,34 @@ def chosen_house(steps: tuple[Step, ...]) -> ChosenHouse | None:
     )
 
 
+def marked_board(picture: Picture, config: TableConfig, recipe: Recipe) -> Board | None:
+    """The house that the players last marked or chose."""
+    house = chosen_house(recipe.steps)
+    if house and house.ring_px:
+        return board_at_taps(picture, config, house.centre_px, house.ring_px)
+    return locate_board(picture, config, near_px=house.centre_px) if house else None
+
+
+def read_either_game(
+    picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None
+) -> tuple[Decision, int, TableConfig]:
+    """As `read_corrected`, with the table as it was read. Corrections wait until the game is settled."""
+
+    def locate(picture: Picture, one: TableConfig) -> Board | None:
+        return marked_board(picture, one, recipe) or locate_board(picture, one)
+
+    if config.otherwise:
+        decision, config = score_either_game(picture, config, locate=locate)
+        if config.otherwise:
+            return decision, 0, config
+    return *read_corrected(picture, config, recipe, known), config
+
+
 def read_corrected(
     picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None
 ) -> tuple[Decision, int]:
     """The call with its corrections, and how many of them could not be made. `known` is the pose's board."""
-    board, house = known, chosen_house(recipe.steps)
-    if house and house.ring_px:
-        board = board_at_taps(picture, config, house.centre_px, house.ring_px)
-    elif house:
-        board = locate_board(picture, config, near_px=house.centre_px) or known
-    decision = score_picture(picture, config, board=board)
+    decision = score_picture(picture, config, board=marked_board(picture, config, recipe) or known)
     if decision.position is None or not (recipe.steps or recipe.followed):
         return decision, 0
     position = replace(decision.position, **vars(recipe.followed)) if recipe.followed else decision.position

@@ -15,11 +15,12 @@ from typing import Self
 
 from calibration.files import remove_drafts
 from scorer.config import TableConfig
+from scorer.config_parsing import parse_table_config
 from scorer.images.picture import Picture
 from scorer.rules import events as e
 from scorer.rules.allowed import Conflict, NotFound, check, check_terms
 from scorer.rules.game import Game
-from scorer.rules.ruleset import COIN, GameName
+from scorer.rules.ruleset import GameName
 from scorer.rules.terms import GameConfig, name_key
 from scorer.session.clock import Clock
 from scorer.session.evidence import Reading, keep_evidence, keep_picture
@@ -72,9 +73,7 @@ class Session:
             self._game_listeners: list[GameListener] = []
             self._recent: dict[str, Record] = {}  # the least recently used first
             shown = self._log.shown()
-            self._snapshot = Snapshot(
-                0, self.game(shown) if shown else None, setup or TableConfig.for_game(COIN)
-            )
+            self._snapshot = Snapshot(0, self.game(shown) if shown else None, setup or parse_table_config())
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:

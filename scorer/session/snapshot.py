@@ -45,7 +45,7 @@ class Snapshot:
     def setup_for(self, rules: RuleSet) -> TableConfig:
         """Sizes measured on one game's board say nothing about the other's."""
         if rules.name == self.table_setup.rules.name:
-            setup = replace(self.table_setup, rules=rules)
+            setup = replace(self.table_setup, rules=rules, otherwise=None)
         else:
             setup = replace(TableConfig.for_game(rules), lens=self.table_setup.lens)
         if taught := self.taught.get(rules.name):

@@ -16,7 +16,12 @@ def _table_flag(name: str, metavar: str, text: str) -> Any:
 
 
 Game = Annotated[
-    str | None, _table_flag("--game", "coin|table|ice", "The rules. Without it: the profile's, or else coin.")
+    str | None,
+    _table_flag(
+        "--game",
+        "coin|table|ice",
+        "The rules. Without it: the profile's, or else coin or table as each photo or video shows.",
+    ),
 ]
 Teams = Annotated[
     str | None,

@@ -61,27 +61,40 @@ def replay(
         typer.echo(_replayed_report(video.expanduser(), as_json=as_json))
         return
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
-    if free_guard_zone and not setup.rules.on_sheet:
+    if free_guard_zone and not (setup := setup.either[-1]).rules.on_sheet:
         options.stop("Coin Curling has no free guard zone; for stones, add --game table.")
 
-    from scorer.live.video_replay import follow, record_json
+    from scorer.live.video_replay import record_json
+
+    likelier, *others = _games_seen(video, setup) if setup.otherwise else [setup]
+    sides = likelier.teams or _teams_seen(video, likelier)
+    played, *rivals = (_followed(video, one, sides, ends, free_guard_zone) for one in (likelier, *others))
+    if any(_scores(rival) != _scores(played) for rival in rivals):
+        options.stop("These could be coins or stones and the score hangs on it; say which with --game.", 1)
+    typer.echo(json.dumps(record_json(played)) if as_json else "\n".join(_in_words(played)))
+    if setup.otherwise and not as_json:
+        typer.echo(f"Read as --game {likelier.rules.name}.", err=True)
+
+
+def _followed(
+    video: Path, setup: "TableConfig", sides: "tuple[Colour, Colour]", ends: int | None, free_guard_zone: bool
+) -> "Game":
+    from scorer.live.video_replay import follow
     from scorer.rules.allowed import Refused
     from scorer.rules.terms import GameConfig, Options, Team
 
-    one, other = setup.teams or _teams_seen(video, setup)
-    is_ice = setup.rules.name == "ice"
+    is_ice, teams = setup.rules.name == "ice", (Team(sides[0]), Team(sides[1]))
     chosen = Options(free_guard_zone=free_guard_zone, world_curling_guard_zone=free_guard_zone and is_ice)
-    terms = GameConfig(
-        setup.rules.name, ends or MAX_ENDS, setup.pieces, (Team(one), Team(other)), None, chosen
-    )
+    terms = GameConfig(setup.rules.name, ends or MAX_ENDS, setup.pieces, teams, None, chosen)
     try:
         with closing(_frames(video, "Following play")) as frames:
-            played = follow(frames, setup, terms)
+            return follow(frames, setup, terms) or options.stop(NO_HOUSE, 1)
     except Refused as refusal:
         options.stop(str(refusal))
-    if played is None:
-        options.stop(NO_HOUSE, 1)
-    typer.echo(json.dumps(record_json(played)) if as_json else "\n".join(_in_words(played)))
+
+
+def _scores(game: "Game") -> list[tuple[str | None, int]]:
+    return [(end.team, end.points) for end in game.ends]
 
 
 NO_HOUSE = "No curling house was found at rest in this video; record the rings with the camera fixed."
@@ -113,6 +126,13 @@ def _replayed_report(path: Path, *, as_json: bool) -> str:
 
 def _score_in_words(team: str | None, points: int) -> str:
     return f"{team} scores {points}" if team else "blank"
+
+
+def _games_seen(video: Path, setup: "TableConfig") -> "list[TableConfig]":
+    from scorer.live.video_replay import possible_games
+
+    with closing(_frames(video, "Finding the game")) as frames:
+        return possible_games(frames, setup) or options.stop(NO_HOUSE, 1)
 
 
 def _teams_seen(video: Path, setup: "TableConfig") -> "tuple[Colour, Colour]":

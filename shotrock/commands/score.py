@@ -46,7 +46,6 @@ def score(
     """Say who scores in each photo of an end."""
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
 
-    from scorer.config_parsing import read_profile
     from shotrock.batch import score_file
     from shotrock.files import with_folders_opened
     from shotrock.terminal import printable, progress
@@ -62,15 +61,14 @@ def score(
             typer.echo(json.dumps(scored.result.to_json() | written))
         else:
             _show(scored, first=done == 0, named=names != images or len(names) > 1)
+            if setup.otherwise and (told := scored.result.game):
+                typer.echo(f"Read as --game {told}.", err=True)
         for trouble in scored.troubles:
             typer.echo(f"shotrock: {printable(trouble)}", err=True)
         all_well &= scored.result.status in ("scored", "too_close") and not scored.troubles
         measured |= scored.result.button_px is not None
-    if measured and not as_json:
-        if setup.house_mm is None:
-            typer.echo("Distances are in % of the house's radius; give --house-mm for millimetres.", err=True)
-        if game is None and not (board and read_profile(board).game):
-            typer.echo("These are Coin Curling's rules; for stones, add --game table.", err=True)
+    if measured and not as_json and setup.house_mm is None:
+        typer.echo("Distances are in % of the house's radius; give --house-mm for millimetres.", err=True)
     raise typer.Exit(0 if all_well else 1)
 
 

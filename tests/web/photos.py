@@ -12,7 +12,7 @@ from calibration.camera import Lens
 from calibration.imaging import encode_jpeg
 from calibration.layout import Layout
 from calibration.numerics import circle_points
-from scenes import COIN, Camera, Piece, Scene, coin_board, framed, jpeg
+from scenes import COIN, DOME, Camera, Piece, Scene, coin_board, framed, jpeg, table_sheet
 from scenes.marks import Disc, Mark
 from scorer import position as seen
 from tests.playing import BLUE, RED
@@ -31,6 +31,11 @@ def scene_of(*pieces, board=None):
 CLOSE = scene_of((RED, 30, 0), (BLUE, 0, -32), (RED, -40, 45))
 # Green plays for red, and yellow for blue.
 OTHER_COLOURS = scene_of(("green", 25, 0), ("yellow", 0, -50), ("green", -50, 45), ("yellow", 60, 60))
+DOMES = scene_of(
+    ("yellow", 30, 10, DOME), (RED, -20, -60, DOME), ("yellow", -70, 40, DOME), board=table_sheet(200)
+)
+# Red scores as coins, and nobody does as stones.
+SHORT = scene_of((RED, 0, -135, DOME), (BLUE, 50, -150, DOME), board=table_sheet(200))
 STICKER_MM = (-8, 14)
 STICKERED = scene_of(
     (RED, 45, 0),

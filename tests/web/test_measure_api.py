@@ -16,6 +16,7 @@ from calibration.profile import Profile, load_profile
 from scenes import Piece, render
 from scorer.boards.boards import SLOT, BoardStatus
 from scorer.boards.store import ProfileStore
+from scorer.config_parsing import parse_table_config
 from scorer.images.picture import Picture
 from scorer.rules.events import DrawWon
 from scorer.session import Session
@@ -25,7 +26,9 @@ from tests.web.photos import (
     API,
     CLOSE,
     COINS,
+    DOMES,
     OTHER_COLOURS,
+    SHORT,
     STICKER_MM,
     STICKERED,
     detect,
@@ -99,6 +102,56 @@ def test_what_cannot_be_measured_is_refused_with_its_cause(client, route, conten
 def test_a_setting_is_refused_at_its_field_in_the_pages_words(client, settings, field):
     answer = client.post(f"{API}/measurements/settings", json={"settings": settings})
     assert (answer.status_code, answer.json["field"], "_" in answer.json["error"]) == (400, field, False)
+
+
+def test_with_no_game_given_the_photo_tells_it_unless_the_table_or_its_game_does(client, session):
+    def game():
+        return send(client, DOMES, "measure", {}).json["game"]
+
+    assert game() == "table"
+    started = session.start(terms())
+    assert game() == "coin"
+    client.post(f"{API}/games/{started.id}/concede", json={"team": RED})
+    assert game() == "table"
+    session.set_setup(parse_table_config(game="coin"))
+    assert game() == "coin"
+
+
+def test_a_doubt_about_the_game_outlasts_a_restart_and_no_correction_waives_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("scorer.scoring.pipeline.stones_probability", lambda *_: 0.4)
+    with Session(tmp_path) as session:
+        view = send(create_app(session).test_client(), SHORT, form={}).json
+    with Session(tmp_path) as session:
+        client = create_app(session).test_client()
+        assert outcome(client.get(f"{API}/measurements/{view['id']}").json) == "game_unclear"
+        edit(client, view, edit="complete", status=409)
+        told = post(client, view, "settings", settings={"game": "table"})
+        assert outcome(told) == outcome(post(client, told, "settings", settings={})) == (None, 0)
+
+
+def test_the_game_is_told_once_the_house_is_marked(client, monkeypatch):
+    monkeypatch.setattr("calibration.locate.search", lambda *_, **__: [])
+    view = send(client, DOMES, form={}).json
+    view = edit(client, view, edit="house", centre_px=pixel(DOMES, 3, -2), ring_px=pixel(DOMES, 100, 0))
+    assert (view["game"], outcome(view)) == ("table", ("yellow", 1))
+    assert send(client, DOMES, form={}).json["game"] == "table"
+
+
+def test_sizes_given_on_measure_outlast_a_restart_and_never_replace_the_tables_own(tmp_path):
+    def save(client, **sizes):
+        return client.post(f"{API}/measurements/settings", json={"settings": {"game": "coin", **sizes}})
+
+    with Session(tmp_path) as session:
+        save(create_app(session).test_client(), house_mm="20 cm")
+    with Session(tmp_path) as session:
+        client = create_app(session).test_client()
+        assert [send(client, photo, form={}).json["house_mm"] for photo in (CLOSE, DOMES)] == [200, None]
+        assert session.snapshot.setup.house_mm is None
+        save(client)
+        assert send(client, CLOSE, form={}).json["house_mm"] is None
+        session.set_setup(parse_table_config(game="coin", house_mm=180))
+        save(client, house_mm="240")
+        assert send(client, CLOSE, form={}).json["house_mm"] == 180
 
 
 def test_uploads_have_the_limits_of_score(client):
@@ -207,7 +260,7 @@ def test_corrections_and_a_marked_house_outlast_new_settings_and_each_other(clie
     view = edit(client, view, edit="house", centre_px=pixel(CLOSE, 3, -2), ring_px=pixel(CLOSE, 0, 103))
     view = edit(client, view, edit="remove", px=pixel(CLOSE, -40, 45))
     view = post(client, view, "settings", settings=COINS)
-    assert (outcome(view), view["has_millimetres"], view["corrections"]) == ((RED, 2), True, 3)
+    assert (outcome(view), view["house_mm"], view["corrections"]) == ((RED, 2), 200, 3)
     assert outcome(post(client, view, "undo")) == (RED, 3)
 
 

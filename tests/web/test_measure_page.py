@@ -15,9 +15,11 @@ from scorer.rules.events import EndScored
 from tests.playing import BLUE, RED, terms
 from tests.web.photos import (
     CLOSE,
+    DOMES,
     OTHER_COLOURS,
     PLAIN,
     PLAIN_PX,
+    SHORT,
     detect,
     patch,
     photo_of,
@@ -203,6 +205,12 @@ def test_players_teach_their_set_with_two_taps(game, page):
     expect(page.locator("#hint")).to_have_text("Now tap one of Blue's coins.")
     tap_board(page, OTHER_COLOURS, 60, 60)
     headline(page).to_have_text("Red scores 1")
+    upload(page, photo_of(CLOSE))
+    expect(page.locator("#verdict #taught")).to_contain_text("do not look like the coins that you taught")
+    expect(button(page, "Forget the colours")).to_be_in_viewport()
+    headline(page).to_have_text("Red scores 1")
+    upload(page, photo_of(OTHER_COLOURS))
+    expect(page.locator("#details #taught")).to_be_visible()
     tap(page, "Forget the colours")
     expect(page.locator("#taught")).to_have_count(0)
     headline(page).to_have_text("Needs a look")
@@ -249,6 +257,7 @@ def test_an_unclear_line_and_a_tied_draw_each_have_a_way_on(page, session, monke
 
 
 def test_without_a_game_the_phone_is_a_measuring_stick_until_one_starts(page, session, monkeypatch):
+    session.set_setup(parse_table_config(game="coin"))
     detect(monkeypatch, (BLUE, 0, -120), (RED, 130, 0), (BLUE, -134, 0))
     upload(page)
     headline(page).to_have_text("Blue is closer")
@@ -267,3 +276,36 @@ def test_without_a_game_the_phone_is_a_measuring_stick_until_one_starts(page, se
     session.start(terms())
     tap(page, "Use it for end 1", "Record end 1: Red scores 1")
     totals(page).to_have_text(["1", "0"])
+
+
+def test_a_fresh_phone_tells_stones_from_coins_and_asks_where_it_cannot(page, monkeypatch, serious_faults):
+    upload(page, photo_of(DOMES))
+    expect(page.locator("#rules")).to_contain_text("Table CurlingYellow scores 1.")
+    with monkeypatch.context() as doubt:
+        doubt.setattr("scorer.scoring.pipeline.stones_probability", lambda *_: 0.4)
+        upload(page, photo_of(SHORT))
+        expect(page.locator(".verdict")).to_contain_text("coins or stones")
+    assert (serious_faults(page), fits_its_width(page)) == ([], True)
+    tap(page, "It is Table Curling")
+    expect(page.locator("#rules")).to_contain_text("Table CurlingBlank end")
+    upload(page, photo_of(CLOSE))
+    expect(page.locator("#rules")).to_contain_text("Coin CurlingRed scores 1.")
+
+
+def test_the_rings_width_from_one_phone_holds_on_the_next(page, url, open_page):
+    def give(phone, width):
+        phone.locator("#settings").click()
+        phone.get_by_label("Width of the outer ring").fill(width)
+        tap(phone, "Save")
+        expect(phone.locator("dialog[open]")).to_have_count(0)
+
+    other = open_page(f"{url}/measure", "phone")
+    for giver, taker, width in ((page, other, "200"), (other, page, "210")):
+        give(giver, width)
+        upload(taker, photo_of(CLOSE))
+        expect(taker.locator("#details")).to_contain_text(f"for a ring {width} mm wide")
+    tap(page, "Board: Coin Curling")
+    expect(page.get_by_label("Width of the outer ring")).to_have_value("210")
+    tap(page, "Tell the game from each photo")
+    upload(page, photo_of(DOMES))
+    expect(page.locator("#rules")).to_contain_text("By the rules of Table Curling")

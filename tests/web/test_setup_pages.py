@@ -2,6 +2,7 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,18 @@ from playwright.sync_api import expect
 
 import shotrock
 from benchmarks.chromium import scan
+from calibration.profile import Profile
 from firmware.cameras.source import Frame
 from firmware.cameras.video import VideoFile
+from scorer.boards.boards import Boards
+from scorer.boards.draft import Draft
 from scorer.config_parsing import read_profile
+from scorer.images.decode import read_picture
 from scorer.session import Session
 from shotrock.wiring import camera_parts
+from tests.web.photos import CLOSE, photo_of
 from web import Access, Plugin, create_app
+from web.routes.setup import setup_plugin
 from web.routes.setup_card import JoinNetwork, card_routes
 
 VIDEO = Path(shotrock.__file__).parent / "demo/game.mp4"
@@ -180,3 +187,19 @@ def test_the_join_card_s_codes_scan_and_only_a_joined_screen_sees_it(
         "WIFI:T:WPA;S:shotrock-ab3d;P:k7m2p9q4r8st;;",
         access.join_url("http://10.42.0.1"),
     ]
+
+
+def test_a_saved_board_that_looks_larger_is_asked_about_on_the_scoreboard(
+    session, serve, open_page, serious_faults
+):
+    boards, picture, setup = Boards(session), read_picture(photo_of(CLOSE)), session.snapshot.setup
+    mounting = Draft.of(picture, setup).mounting()
+    boards.shelf.save(Profile(name="<Pub>", house_mm=200, mounting=mounting), picture.bgr)
+    page = open_page(serve(create_app(session, plugins=[setup_plugin(boards, None)])), "phone")
+    nearer = replace(CLOSE.camera, distance_mm=CLOSE.camera.distance_mm / 1.15)
+    boards.locate(read_picture(photo_of(replace(CLOSE, camera=nearer))), setup)
+    expect(page.locator("#setup-size")).to_contain_text("“<Pub>” at another size")
+    assert (session.snapshot.setup.house_mm, serious_faults(page)) == (None, [])
+    press(page, "It is the same board")
+    expect(page.locator("#setup-size")).to_be_hidden()
+    assert session.snapshot.setup.house_mm == 200

@@ -9,14 +9,15 @@ from flask import Blueprint, Response, abort, current_app, request
 from flask.blueprints import BlueprintSetupState
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from scorer.boards.teaching import Teaching
+from scorer.boards.teaching import SIZES, Teaching
 from scorer.config import TableConfig
 from scorer.config_parsing import ConfigError, parse_table_config
 from scorer.images.decode import MAX_BYTES, PictureError, read_picture
 from scorer.images.picture import Picture
 from scorer.position import Position
 from scorer.report import failure, report
-from scorer.rules.ruleset import GameName
+from scorer.rules.ruleset import COIN, TABLE, GameName, RuleSet
+from scorer.scoring.pipeline import score_either_game
 from scorer.session import Conflict, Invalid, NotFound
 from scorer.session.measurements import Measurement, Purpose, Remember
 from scorer.session.photo_corrections import Correction
@@ -40,7 +41,8 @@ SETTINGS = {
     "piece_height_mm": "A piece's height",
 }
 
-Take = Callable[[], tuple[Picture, Position | None]]  # with live play's reading of it, if there is one
+# With the table to read it by, and live play's reading of it if there is one.
+Take = Callable[[], tuple[Picture, TableConfig, Position | None]]
 
 
 class _Edit(RootModel[Annotated[Correction, Field(discriminator="edit")]]):
@@ -70,8 +72,9 @@ def measure() -> tuple[Json, int]:
     take = _source(config)
 
     def work() -> Json:
-        picture, seen = take()
-        return report(measurements.decide(picture, config, seen)[0], config, name, picture.scale).to_json()
+        picture, table, seen = take()
+        decision, table, _ = measurements.decide(picture, table, seen)
+        return report(decision, table, name, picture.scale).to_json()
 
     try:
         line = current_session().worker.run(work)
@@ -90,8 +93,8 @@ def start() -> Json:
     file = None if _is_still() else request.files["photo"].stream
 
     def work() -> Measurement:
-        picture, seen = take()
-        return measurements.measure(picture, file, config, purpose, seen)
+        picture, table, seen = take()
+        return measurements.measure(picture, file, table, purpose, seen)
 
     try:
         return _answer(work)
@@ -100,9 +103,14 @@ def start() -> Json:
 
 
 @blueprint.post("/measurements/settings")
-def check_settings() -> Json:
-    _page_config(read_body(_Settings).settings, is_still=False)
-    return {}
+def save_settings() -> Json:
+    """Checks them. The table keeps the sizes that it lacks, and names them; the rest are one screen's."""
+    settings = read_body(_Settings).settings
+    config = _page_config(settings, is_still=False, is_remembering=False).either[0]
+    known = current_session().snapshot.setup_for(config.rules)
+    sizes = {name: getattr(config, name) for name in SIZES if getattr(known, name) is None}
+    _teaching().keep_sizes(config.rules.name, sizes)
+    return {"kept": list(sizes)}
 
 
 @blueprint.get("/measurements/<measurement_id>")
@@ -130,8 +138,11 @@ def undo(measurement_id: str) -> Json:
 def reconfigure(measurement_id: str) -> Json:
     measurements, body = current_site().measurements, read_body(_Settings)
     before = measurements.get(measurement_id)
+    config = _page_config(body.settings, is_still=False)
+    if config.otherwise and not before.config.otherwise:  # this photo's game is settled
+        config = _page_config(body.settings | {"game": before.config.rules.name}, is_still=False)
     # The photo keeps its lens, whichever camera has come or gone since.
-    config = replace(_page_config(body.settings, is_still=False), lens=before.config.lens)
+    config = replace(config, lens=before.config.lens)
     purpose = Purpose.of(current_session().snapshot.game, config) if body.for_game_in_play else before.purpose
     return _answer(partial(measurements.reconfigure, before, config, purpose))
 
@@ -167,6 +178,7 @@ def taught(game: GameName) -> Json:
     return {
         "teams": [sample.team for sample in known.team_samples],
         "spots": len(known.ignored_spots),
+        "sizes": _teaching().sizes(game),
         "profile": str(_teaching().path(game)),
     }
 
@@ -206,36 +218,50 @@ def _is_still() -> bool:
 def _source(config: TableConfig) -> Take:
     if not _is_still():
         upload = request.files["photo"]
-        return lambda: (read_picture(upload.read()), None)
-    camera, is_as_live = current_camera(), config == current_session().snapshot.setup
+        return lambda: (read_picture(upload.read()), config, None)
+    camera, live = current_camera(), current_session().snapshot.setup
+    as_live = live, _with_sizes(live, _teaching().sizes(live.rules.name))
 
-    def still() -> tuple[Picture, Position | None]:
+    def still() -> tuple[Picture, TableConfig, Position | None]:
         picture = camera.still()
         if picture is None:
             raise Conflict("The camera has no picture just now; take a photo instead.")
-        return picture, camera.read_still(picture) if is_as_live else None
+        told = score_either_game(picture, config)[1] if config.otherwise else config
+        return picture, told, camera.read_still(picture) if told in as_live else None
 
     return still
 
 
-def _config(form: Mapping[str, str], *, is_still: bool) -> TableConfig:
+def _with_sizes(known: TableConfig, sizes: Mapping[str, float]) -> TableConfig:
+    lacking: Json = {name: mm for name, mm in sizes.items() if getattr(known, name) is None}
+    return replace(known, **lacking)
+
+
+def _config(form: Mapping[str, str], *, is_still: bool, is_remembering: bool = False) -> TableConfig:
     """The form overrides the game and the table. Raises `ConfigError`."""
     snapshot = current_session().snapshot
     given = {name: text for name in ("game", *SETTINGS) if (text := form.get(name, "").strip())}
-    known = snapshot.setup
-    if "game" in given and (rules := parse_table_config(game=given["game"]).rules).name != known.rules.name:
-        known = snapshot.setup_for(rules)
-    settings: Json = {name: given.get(name, getattr(known, name)) for name in SETTINGS}
-    parsed = parse_table_config(game=known.rules.name, **settings)
-    # Where the table has a camera, the profile's lens is that camera's and not the phone's.
-    lens = None if "live" in snapshot.slots and not is_still else known.lens
-    return replace(known, lens=lens, **{name: getattr(parsed, name) for name in SETTINGS})
+
+    def playing(rules: RuleSet) -> TableConfig:
+        known = snapshot.setup if rules.name == snapshot.setup.rules.name else snapshot.setup_for(rules)
+        known = _with_sizes(known, _teaching().sizes(rules.name) if is_remembering else {})
+        settings: Json = {name: given.get(name, getattr(known, name)) for name in SETTINGS}
+        parsed = parse_table_config(game=rules.name, **settings)
+        # Where the table has a camera, the profile's lens is that camera's and not the phone's.
+        lens = None if "live" in snapshot.slots and not is_still else known.lens
+        return replace(known, lens=lens, **{name: getattr(parsed, name) for name in SETTINGS})
+
+    if "game" in given:
+        return playing(parse_table_config(game=given["game"]).rules)
+    if snapshot.table_setup.otherwise is None or (snapshot.game and snapshot.game.next_end):
+        return playing(snapshot.setup.rules)
+    return replace(playing(COIN), otherwise=playing(TABLE))
 
 
-def _page_config(form: Mapping[str, str], *, is_still: bool) -> TableConfig:
-    """The same, with a mistake put in the page's words and at its field."""
+def _page_config(form: Mapping[str, str], *, is_still: bool, is_remembering: bool = True) -> TableConfig:
+    """The same, with the sizes that the table remembers, and a mistake in the page's words at its field."""
     try:
-        return _config(form, is_still=is_still)
+        return _config(form, is_still=is_still, is_remembering=is_remembering)
     except ConfigError as fault:
         label = SETTINGS.get(fault.setting, "The game")
         raise Invalid(f"{label} {fault.mistake}.", field=fault.setting) from None

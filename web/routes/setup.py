@@ -87,6 +87,7 @@ def setup_plugin(boards: Boards, mount: Mount) -> Plugin:
     blueprint.get(f"{API}/setup/boards")(routes.saved)
     blueprint.get(f"{API}/setup/boards/picture.jpg")(routes.saved_picture)
     blueprint.post(f"{API}/setup/boards/remove")(routes.remove)
+    blueprint.post(f"{API}/setup/boards/confirm")(routes.confirm)
     blueprint.get(f"{API}/setup/picture.jpg")(routes.live_picture)
     blueprint.post(f"{API}/setup/aim")(routes.aim)
     blueprint.post(f"{API}/setup/focus")(routes.focus)
@@ -120,6 +121,10 @@ class _Routes:
         saved_board = self._saved_board(read_body(_Named).name)
         self._store(lambda: self._boards.shelf.remove(saved_board), self._boards.on_table)
         return self.saved()
+
+    def confirm(self) -> Json:
+        self._boards.confirm_size(self._saved_board(read_body(_Named).name))
+        return {}
 
     def live_picture(self) -> Response:
         """For `shotrock doctor`, which cannot open a camera that the server holds."""

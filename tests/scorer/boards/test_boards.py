@@ -54,7 +54,7 @@ def test_whichever_board_is_put_down_is_recognised_with_its_own_game_and_sizes(
     boards, table, film, coin, sheet
 ):
     warm_and_dim = replace(sheet, light=Light(cast=(1.15, 0.95, 0.6), exposure=0.45), pieces=())
-    setup, board = locate(boards, table, film(warm_and_dim, roll_deg=262, distance_mm=520))
+    setup, board = locate(boards, table, film(warm_and_dim, roll_deg=262, distance_mm=490))
     assert (boards.on_table, setup.rules.name, setup.house_mm, setup.pieces) == ("Pub sheet", "table", 201, 4)
     assert board.layout.back is not None
     setup, board = locate(boards, table, film(coin, roll_deg=20))
@@ -65,6 +65,17 @@ def test_a_stranger_s_board_gets_nobody_s_millimetres(boards, table, film, coin)
     locate(boards, table, film(coin))
     setup, _ = locate(boards, table, film(replace(coin, print=coin_board(200, outer=(240, 140, 20)))))
     assert (boards.on_table, setup.house_mm) == (None, None)
+
+
+@pytest.mark.parametrize("house_mm", [230, 170])
+def test_the_same_print_in_another_size_gets_no_millimetres_until_the_players_say(
+    boards, table, film, coin, house_mm
+):
+    other = film(replace(coin, print=coin_board(house_mm, outer=(190, 40, 45), inner=(30, 120, 70))))
+    assert (locate(boards, table, other)[0].house_mm, boards.on_table) == (None, "Kitchen coins")
+    boards.confirm_size(boards.shelf.named("Kitchen coins"))
+    assert table.snapshot.setup.house_mm == locate(boards, table, other)[0].house_mm == 200
+    assert locate(boards, table, film(coin))[0].house_mm == 200
 
 
 def test_a_board_that_is_mostly_covered_keeps_its_millimetres(boards, table, film, coin, monkeypatch):

@@ -22,11 +22,11 @@ def stone(colour, x_mm, y_mm):
 
 
 @cache
-def one_end():
+def one_end(yellow_mm=(20, -50)):
     """Yellow draws to 54 mm from the button, red goes through the house, and a hand clears the sheet."""
     script = scenes.Script(STAGE, FPS)
     script.wait(0.8)
-    for piece in (stone("yellow", 20, -50), stone("red", -40, 140)):
+    for piece in (stone("yellow", *yellow_mm), stone("red", -40, 140)):
         script.shoot(piece, START_MM, seconds=1.25)
         script.wait(0.8)
     script.sweep(script.now.pieces, scenes.Prop("hand", 0, 0, heading_deg=0))

@@ -15,10 +15,19 @@ import {
   pieceList,
   remedies,
   rulesNotice,
+  taughtNotice,
   verdict,
   waiver,
 } from "./result.js";
-import { boardSettings, chooseGame, chooseTeams, forget, isPlaying, settingsDialog } from "./settings.js";
+import {
+  boardSettings,
+  chooseGame,
+  chooseTeams,
+  chosenGame,
+  forget,
+  isPlaying,
+  settingsDialog,
+} from "./settings.js";
 
 const NOT_WORTH_RETRYING = [413, 422];
 
@@ -106,8 +115,8 @@ const actions = {
     readAgain();
   }),
   changeGame(kind) {
-    chooseGame(kind);
-    readAgain();
+    if (chosenGame()) chooseGame(kind); // otherwise the next photo still speaks for itself
+    readAgain({ settings: boardSettings(currentState(), kind) });
   },
   changeTeams(teams) {
     chooseTeams(shown.game, teams);
@@ -119,10 +128,10 @@ const actions = {
     putAway();
     toast("Play one stone each again, then measure them.");
   },
-  async settings() {
+  settings: attempt(async () => {
     await firstState;
-    if (await settingsDialog(currentState(), () => shown && readAgain())) readAgain();
-  },
+    if (await settingsDialog(currentState(), shown?.game, () => shown && readAgain())) readAgain();
+  }),
 };
 
 async function onTap(px, { piece, patch, spot }) {
@@ -142,6 +151,7 @@ async function onTap(px, { piece, patch, spot }) {
 
 function hint() {
   if (mode) return mode.hint;
+  if (shown.reason === "game_unclear") return null;
   if (shown.patches.some((patch) => patch.stops_score))
     return "Tap what is outlined in pink to say what it is.";
   return shown.house && `Tap a ${pieceWord(shown.game)} to correct it, or a gap to add one.`;
@@ -202,7 +212,8 @@ function drawVerdict() {
   put(
     $("verdict"),
     currentPhoto().isBusy ? banner("correcting", null, "Correcting…") : verdict(view, gameOf(view)),
-    isFree && rulesNotice(view, actions),
+    isFree && view.house && view.reason !== "game_unclear" && rulesNotice(view, actions),
+    view.as_taught === false && taughtNotice(view, actions),
     view.margin?.is_certain === false ? [measured, steps] : [steps, measured],
   );
 }
@@ -252,7 +263,8 @@ function draw() {
 function drawSources() {
   const state = currentState();
   $("still").hidden = !state.live;
-  $("settings").querySelector("span").textContent = `Board: ${GAME_NAMES[boardSettings(state).game]}`;
+  const { game } = boardSettings(state);
+  $("settings").querySelector("span").textContent = game ? `Board: ${GAME_NAMES[game]}` : "Board";
 }
 
 let stage;

@@ -107,6 +107,14 @@ const teachButton = (view, teach, kind = null) =>
 
 /** What settles each reason, besides correcting the photo or taking another. */
 const REMEDIES = {
+  game_unclear: (_, { changeGame }) =>
+    h(
+      "div",
+      { class: "row fill" },
+      ["coin", "table"].map((kind) =>
+        h("button", { onclick: () => changeGame(kind) }, `It is ${GAME_NAMES[kind]}`),
+      ),
+    ),
   colours_unclear: (view, { teach, changeTeams }) => [
     !view.game_id &&
       view.colours_seen.length === 2 &&
@@ -175,7 +183,7 @@ export function pieceList(view, { choosePiece, choosePatch }) {
     ...view.patches.map((patch) => patchRow(patch, choosePatch)),
   ];
   if (!rows.length) return null;
-  const unit = view.has_millimetres ? "" : ", in % of the house's radius";
+  const unit = view.house_mm ? `, for a ring ${Number(view.house_mm.toFixed(1))} mm wide` : ", in % of the house's radius";
   return h(
     "section",
     { class: "card", "aria-label": "Pieces" },
@@ -188,18 +196,22 @@ export function pieceList(view, { choosePiece, choosePatch }) {
   );
 }
 
-/** Ways to a better reading next time. Taught colours are always named, since another set would be misread. */
-export function improvements(view, { settings, teach, forgetTeams }) {
+export function taughtNotice(view, { forgetTeams }) {
+  const [pieces, teams] = [`${pieceWord(view.game)}s`, view.taught_teams.join(" and ")];
+  const words = view.as_taught
+    ? `The teams are told by the ${pieces} that you taught.`
+    : `These do not look like the ${pieces} that you taught for ${teams}.`;
+  const forget = h("button", { onclick: forgetTeams }, "Forget the colours");
+  return h("div", { id: "taught", class: "notice" }, h("p", {}, words), forget);
+}
+
+/** Ways to a better reading next time. */
+export function improvements(view, actions) {
   const isTaught = view.taught_teams.some((team) => view.teams.includes(team));
   return [
-    !view.has_millimetres && h("button", { onclick: settings }, "Give the ring's width, for millimetres"),
-    isTaught
-      ? h(
-          "div",
-          { id: "taught", class: "notice" },
-          h("p", {}, `The teams are told by the ${pieceWord(view.game)}s that you taught.`),
-          h("button", { onclick: forgetTeams }, "Forget the colours"),
-        )
-      : view.reason !== "colours_unclear" && teachButton(view, teach),
+    !view.house_mm && h("button", { onclick: actions.settings }, "Give the ring's width, for millimetres"),
+    isTaught && view.as_taught
+      ? taughtNotice(view, actions)
+      : view.reason !== "colours_unclear" && teachButton(view, actions.teach),
   ];
 }

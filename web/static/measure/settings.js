@@ -13,22 +13,26 @@ const SIZES = [
 const SIDES = ["first_team", "teams"]; // a fault of the pair shows under the second
 
 export const isPlaying = ({ game }) => Boolean(game?.next_end);
+export const chosenGame = () => stored.get("measure.game", null);
 export const chooseGame = (kind) => stored.set("measure.game", kind);
 export const chooseTeams = (kind, teams) => choose(kind, { teams: teams.join(",") });
 
 const chosenFor = (kind) => stored.get(`measure.${kind}`, {});
-const choose = (kind, values) => stored.set(`measure.${kind}`, { ...chosenFor(kind), ...values });
+
+function choose(kind, values) {
+  chooseGame(kind);
+  stored.set(`measure.${kind}`, { ...chosenFor(kind), ...values });
+}
 
 function settingsOf(state, kind, { teams, pieces, ...sizes }) {
   const given = { game: kind, ...sizes, ...(!isPlaying(state) && { teams, pieces }) };
   return Object.fromEntries(Object.entries(given).filter(([, value]) => value));
 }
 
-/** The game in play, or else what this screen last chose. */
-export function boardSettings(state) {
-  const { game, table } = state;
-  const kind = isPlaying(state) ? game.game : stored.get("measure.game", game?.game ?? table.game);
-  return settingsOf(state, kind, chosenFor(kind));
+/** For the game in play, or else for `kind`. With neither, the table or the photo tells the game. */
+export function boardSettings(state, kind = chosenGame()) {
+  if (isPlaying(state)) kind = state.game.game;
+  return kind ? settingsOf(state, kind, chosenFor(kind)) : {};
 }
 
 function setFields(state, kind) {
@@ -50,20 +54,22 @@ function setFields(state, kind) {
   return [field("Colours", h("div", { class: "row fill" }, selects)), field("Pieces a side", pieces)];
 }
 
-function sizeFields(state, kind) {
+function sizeFields(state, kind, kept) {
   const known = state.table.game === kind ? state.table : {};
   return SIZES.map(([name, label]) => {
     const placeholder = known[name] ? `${known[name]} mm` : "Optional";
-    return field(label, h("input", { name, value: chosenFor(kind)[name], placeholder, autocomplete: "off" }));
+    const value = chosenFor(kind)[name] || (known[name] ? null : kept[name]);
+    return field(label, h("input", { name, value, placeholder, autocomplete: "off" }));
   });
 }
 
-function settingsForm(state, kind, close) {
+function settingsForm(state, kind, sizes, close) {
   async function submit({ first_team: first, teams: second, ...values }) {
     if (Boolean(first) !== Boolean(second)) throw refusal("teams", "Choose both colours, or neither.");
     if (!isPlaying(state)) values.teams = first ? `${first},${second}` : null;
-    await request("POST", "/measurements/settings", { settings: settingsOf(state, kind, values) });
-    chooseGame(kind);
+    const settings = settingsOf(state, kind, values);
+    const { kept } = await request("POST", "/measurements/settings", { settings });
+    for (const name of kept) values[name] = null; // so that another screen's later word holds here too
     choose(kind, values);
     close(true);
   }
@@ -72,7 +78,7 @@ function settingsForm(state, kind, close) {
     { draft: `measure.${kind}`, submit },
     !isPlaying(state) && setFields(state, kind),
     h("p", { class: "muted" }, advice),
-    sizeFields(state, kind),
+    sizeFields(state, kind, sizes),
     h("button", { class: "primary" }, "Save"),
   );
 }
@@ -104,13 +110,25 @@ function remembered(kind, onForgotten) {
   return section;
 }
 
-/** Resolves to whether settings were saved. */
-export const settingsDialog = (state, onForgotten) =>
-  dialog("Your board", (close) => {
+/** Resolves to whether settings were saved. `photoGame` is that of the photo in hand. */
+export async function settingsDialog(state, photoGame, onForgotten) {
+  const game = boardSettings(state, photoGame).game ?? state.table.game;
+  const sizesOf = async (kind) => [kind, (await request("GET", `/taught/${kind}`)).sizes];
+  const sizes = Object.fromEntries(await Promise.all([...new Set(["coin", "table", game])].map(sizesOf)));
+  return dialog("Your board", (close) => {
     const body = h("div", { class: "stack" });
-    const draw = (kind) => put(body, settingsForm(state, kind, close), remembered(kind, onForgotten));
+    const draw = (kind) =>
+      put(body, settingsForm(state, kind, sizes[kind], close), remembered(kind, onForgotten));
     const games = ["coin", "table"].map((name) => [name, GAME_NAMES[name]]);
-    const { game } = boardSettings(state);
+    const unchoose = () => {
+      chooseGame(null);
+      close(true);
+    };
     draw(game);
-    return [!isPlaying(state) && segments("Game", games, game, draw), body];
+    return [
+      !isPlaying(state) && segments("Game", games, game, draw),
+      body,
+      !isPlaying(state) && chosenGame() && h("button", { onclick: unchoose }, "Tell the game from each photo"),
+    ];
   });
+}
