@@ -1,6 +1,6 @@
 """One robust least-squares fit of all the pieces' centres, their common shape and the camera's errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from calibration.numerics import circle_points
 from scorer.pieces import silhouette
 from scorer.pieces.radial_profiles import NORMALS, RAYS
 from scorer.pieces.silhouette import Solids
+from scorer.position import Shape
 
 # Neighbouring rays share their shading, so a whole outline is worth only this many independent observations.
 INDEPENDENT_RAYS = 10
@@ -19,6 +20,8 @@ REWEIGHTINGS = 2
 # With no change of colour to go by, a bevel and a shadow together can pass for a clean outline.
 DECOY_SD = 0.06  # piece radii
 OWN_SIZE_SD, SAME_SIZE_SD = 0.06, 1e-4  # piece radii, about the start
+# A crop moves the point below the camera, and in a face-on picture only the pieces' walls show that.
+CROPPED_SLOPE_SD = 0.1
 SIZES = 6  # of `silhouette.sizes_of`
 
 
@@ -95,17 +98,22 @@ def _harmonics(normals: Floats) -> Floats:
     return np.array([np.ones_like(x), x, y, x * x - y * y, x * y])
 
 
-def _shared_jacobian(camera: Camera, circle: CircleObservations) -> Floats:
-    """How the predicted reach of every ray changes with each shared error and each size."""
-    sizes = silhouette.terms(silhouette.slope_at(camera, circle.points, NORMALS), cap=circle.cap)
-    return np.concatenate([circle.errors, sizes], axis=-1)
+def _shared_jacobian(camera: Camera, circle: CircleObservations, shape: Shape) -> Floats:
+    """How the predicted reach of every ray changes with a crop, each shared error and each size."""
+    slopes = silhouette.slope_at(camera, circle.points, NORMALS)
+    steeper, flatter = (
+        silhouette.terms(slopes[..., None] + sign * CROPPED_SLOPE_SD * NORMALS, cap=circle.cap)
+        for sign in (1, -1)
+    )
+    crop = (steeper - flatter) @ silhouette.sizes_of(shape) / 2
+    return np.concatenate([crop, circle.errors, silhouette.terms(slopes, cap=circle.cap)], axis=-1)
 
 
 def _problem(
     camera: Camera, circles: list[CircleObservations], start: Solids, own_size: Mask, prior: GaussianPrior
 ) -> _Problem:
     """Each piece has its centre, its width, and for each circle a small growth, which blur and glare give."""
-    shape, errors = start.shape, circles[0].errors.shape[-1]
+    shape, errors = start.shape, 2 + circles[0].errors.shape[-1]
     growth = np.repeat(np.eye(len(circles)), RAYS, axis=0)
     width = growth @ [shape.top_circle if circle.cap else 1.0 for circle in circles]
     own_start = np.zeros((len(start), 3 + len(circles)))
@@ -121,7 +129,9 @@ def _problem(
         own_jacobian=np.column_stack([np.tile(NORMALS, (len(circles), 1)), width, growth]),
         own_start=own_start,
         own_precision=own_sd**-2.0,
-        shared_jacobian=np.concatenate([_shared_jacobian(camera, circle) for circle in circles], axis=1),
+        shared_jacobian=np.concatenate(
+            [_shared_jacobian(camera, circle, shape) for circle in circles], axis=1
+        ),
         shared_prior=GaussianPrior(rows, np.concatenate([np.zeros(errors), prior.values])),
     )
 
@@ -145,19 +155,36 @@ def _solve(problem: _Problem, weights: Floats) -> _Solution:
     return _Solution(alone - own_from_shared @ shared, shared, own_covariance, own_from_shared, information)
 
 
+def _solve_robustly(problem: _Problem, sd: Floats, shape: Shape) -> tuple[_Solution, Floats]:
+    """With each ray's weight as an inlier."""
+    no_errors = np.zeros(problem.shared_jacobian.shape[-1] - SIZES)
+    residuals = problem.residuals(problem.own_start, np.r_[no_errors, silhouette.sizes_of(shape)])
+    for rounds_left in range(REWEIGHTINGS, -1, -1):
+        inliers = np.clip(1 - (residuals / (sd * OUTLIER_SDS * (1 + rounds_left / 1.5))) ** 2, 0, None) ** 2
+        solution = _solve(problem, inliers / sd**2 * (INDEPENDENT_RAYS / RAYS))
+        residuals = problem.residuals(solution.own, solution.shared)
+    return solution, inliers
+
+
+def _is_cropped(solution: _Solution) -> bool:
+    """Whether that is the likelier, by the Savage-Dickey ratio of a solution that allows it."""
+    crop, covariance = solution.shared[:2], np.linalg.inv(solution.shared_information)[:2, :2]
+    return bool(crop @ np.linalg.solve(covariance, crop) + np.linalg.slogdet(covariance)[1] > 0)
+
+
 def fit_pieces(
     camera: Camera, circles: list[CircleObservations], start: Solids, own_size: Mask, prior: GaussianPrior
 ) -> Fit:
     """Refine centres and shape from a start within a few pixels, and the widths of the `own_size` pieces."""
     problem = _problem(camera, circles, start, own_size, prior)
     sd = np.concatenate([circle.sd for circle in circles], axis=1)
-    no_errors = np.zeros(circles[0].errors.shape[-1])
-    residuals = problem.residuals(problem.own_start, np.r_[no_errors, silhouette.sizes_of(start.shape)])
-    for rounds_left in range(REWEIGHTINGS, -1, -1):
-        inliers = np.clip(1 - (residuals / (sd * OUTLIER_SDS * (1 + rounds_left / 1.5))) ** 2, 0, None) ** 2
-        solution = _solve(problem, inliers / sd**2 * (INDEPENDENT_RAYS / RAYS))
-        residuals = problem.residuals(solution.own, solution.shared)
+    solution, inliers = _solve_robustly(problem, sd, start.shape)
+    if not _is_cropped(solution):
+        uncropped = problem.shared_jacobian * (np.arange(len(solution.shared)) >= 2)
+        problem = replace(problem, shared_jacobian=uncropped)
+        solution, inliers = _solve_robustly(problem, sd, start.shape)
 
+    residuals = problem.residuals(solution.own, solution.shared)
     covariance = np.linalg.inv(solution.shared_information)
     spread = np.linalg.cholesky((covariance + covariance.T) / 2)
     squares = np.minimum(np.abs(residuals / sd), OUTLIER_SDS) ** 2
