@@ -34,8 +34,8 @@ MIN_RADIUS_PX = 100  # a piece is then about 25 pixels across
 ROOM_RADII = 1.3  # a piece that touches the house reaches this far
 MAX_TILT_DEG = 70  # for scoring
 LOW_SEAT = 1.5  # times the gap that could be called from above
-# The gap that is called in most generated ends, in house radii: per blur across the rings, and per slope.
-GAP_PER_BLUR, GAP_PER_SLOPE = 2.0, 0.01
+# The median gap that generated ends call, in house radii: per blur across the rings, and per slope.
+COIN_GAP, STONE_GAP = (1.1, 0.0045), (1.6, 0.009)
 USUAL_RADIUS_MM = 100
 MIN_SEEN_SHARE = 0.6
 
@@ -54,7 +54,7 @@ def advise(bgr: Image, board: Board | None, rules: RuleSet) -> list[AimingAdvice
     if np.percentile(bgr[::8, ::8].max(axis=-1), 99) < DARK_WHITE:
         found.append(AimingAdvice("dark", "light", "It is too dark: switch on a lamp, or uncover the lens."))
     if board is not None:
-        found += [*_light(bgr, board), *_view(board), *_marks(board, rules)]
+        found += [*_light(bgr, board), *_view(board, rules), *_marks(board, rules)]
     elif not found:
         found.append(AimingAdvice("no_house", "board", "No house is in view: point the camera at the rings."))
     return sorted(found, key=lambda advice: not advice.serious)
@@ -86,15 +86,16 @@ def _light(bgr: Image, board: Board) -> Iterator[AimingAdvice]:
         )
 
 
-def callable_gap(board: Board, tilt_deg: float) -> float:
+def callable_gap(board: Board, rules: RuleSet, tilt_deg: float) -> float:
     """Between two pieces, in house radii, were this board seen from the same distance at this tilt."""
     tilt = math.radians(tilt_deg)
     blur = board.blur_px / board.camera.house_radius_px / math.cos(tilt)
     warp = CERTAIN_SDS * math.sqrt(2) * board.warp_sd
-    return math.hypot(GAP_PER_BLUR * blur, GAP_PER_SLOPE * math.tan(tilt), warp)
+    per_blur, per_slope = STONE_GAP if rules.on_sheet else COIN_GAP
+    return math.hypot(per_blur * blur, per_slope * math.tan(tilt), warp)
 
 
-def _view(board: Board) -> Iterator[AimingAdvice]:
+def _view(board: Board, rules: RuleSet) -> Iterator[AimingAdvice]:
     camera = board.camera
     if "outer_ring_unseen" in board.flags or not board.camera.sees(circle_points(ANGLES)).all():
         yield AimingAdvice(
@@ -109,7 +110,7 @@ def _view(board: Board) -> Iterator[AimingAdvice]:
         yield AimingAdvice(
             "too_far", "board", "The house is small in the picture: lower the camera.", serious=False
         )
-    here_mm, above_mm = (USUAL_RADIUS_MM * callable_gap(board, tilt) for tilt in (camera.tilt_deg, 0))
+    here_mm, above_mm = (USUAL_RADIUS_MM * callable_gap(board, rules, tilt) for tilt in (camera.tilt_deg, 0))
     if camera.tilt_deg > MAX_TILT_DEG:
         yield AimingAdvice("tilted", "board", "The camera is too low to score from: raise it.")
     elif here_mm > LOW_SEAT * above_mm:

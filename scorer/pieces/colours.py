@@ -8,6 +8,7 @@ from calibration.board import Board
 from calibration.numerics import median
 
 PAPER_SATURATION = 0.5  # a band less saturated than this is taken for white paper under a tinted lamp
+WOOD_LEVEL = 0.85  # of white paper, in the brightest channel of wood or card
 HUELESS = 0.2  # saturation
 DARK = 0.3  # of white; below this, noise and reflections give a saturation that is not there
 
@@ -28,6 +29,12 @@ def balanced_hsv(bgr: Floats | Image, white: Floats | float) -> Floats:
         return np.zeros(bgr.shape, np.float32)
     balanced = (bgr / white).astype(np.float32).reshape(1, -1, 3)
     return np.asarray(cv2.cvtColor(balanced, cv2.COLOR_BGR2HSV), np.float32).reshape(bgr.shape)
+
+
+def unbalanced_hsv(hsv: Floats, white: Floats) -> Floats:
+    """(n, 3) balanced colours again, were the lamp white and that tint the board's own."""
+    bgr = cv2.cvtColor(hsv[None].astype(np.float32), cv2.COLOR_HSV2BGR)[0] * white
+    return balanced_hsv(np.asarray(bgr), float(white.max()) / WOOD_LEVEL)
 
 
 def stored_bgr(hsv: Floats) -> tuple[int, int, int]:

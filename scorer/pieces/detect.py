@@ -25,7 +25,7 @@ from scorer.pieces.rectified import widest_clearance
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
-from scorer.pieces.teams import Teams, sort_into_teams
+from scorer.pieces.teams import Teams, in_likelier_light, sort_into_teams
 from scorer.position import Piece, Position
 
 SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
@@ -103,14 +103,15 @@ def _position(
     likely, doubtful = _believed(found, seen, covered, hints)
     on_board = widest_clearance(sampler.board.layout, solids.centres) > 0
     telling = ~doubtful & on_board
-    teams = sort_into_teams(found.hsv, telling, config, solids.shape)
+    hsv = in_likelier_light(found.hsv, telling, config, sampler.white)
+    teams = sort_into_teams(hsv, telling, config, solids.shape)
     fine_view = None
     if config.rules.name != "ice":  # what lies on ice is large, and a fine view makes objects of its logos
         fine_view = FineView.of(sampler, seen, solids.shape, _deciding_distance(solids, teams, telling))
         found, covered = _on_a_closer_look(fine_view, camera, found, covered)
         likely, doubtful = _believed(found, seen, covered, hints)
         if (telling & doubtful).any():
-            teams = sort_into_teams(found.hsv, ~doubtful & on_board, config, solids.shape)
+            teams = sort_into_teams(hsv, ~doubtful & on_board, config, solids.shape)
     in_team = np.array([bool(colour) for colour in teams.colours], bool)
     likely &= on_board | ~doubtful
     listed = np.flatnonzero(likely & in_team)

@@ -9,6 +9,7 @@ import numpy as np
 from calibration.arrays import Floats, Indexes, Mask
 from scorer.config import TableConfig
 from scorer.pieces.colour_model import ANY_COLOUR, NAMED, ColourModel, taught_prior
+from scorer.pieces.colours import HUELESS, unbalanced_hsv
 from scorer.pieces.silhouette import is_flat
 from scorer.position import Shape
 from scorer.rules.ruleset import Colour
@@ -122,6 +123,15 @@ def _overturned(taught: _Split, named: _Split) -> _Split:
     pairs = zip(taught.colours, named.colours, strict=True)
     disputed = np.array([before not in (None, now) for before, now in pairs])
     return replace(named, weak=named.weak | (disputed & (len(set(named.colours) - {None}) < 2)))
+
+
+def in_likelier_light(hsv: Floats, telling: Mask, config: TableConfig, white: Floats) -> Floats:
+    """Wood under a white lamp looks like paper under a warm one, so the pieces' colours choose."""
+    if not telling.any() or white.min() > (1 - HUELESS) * white.max():
+        return hsv
+    names = {name: MISNAMED / 2 * (name in (config.teams or ())) for name in NAMED}
+    lights = hsv, unbalanced_hsv(hsv, white)
+    return max(lights, key=lambda one: _Search(one, telling, config, names, False).best().log_evidence)
 
 
 def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shape) -> Teams:

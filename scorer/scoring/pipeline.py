@@ -46,28 +46,33 @@ def _unusable(bgr: Image, config: TableConfig) -> Decision | None:
     return None
 
 
-def _may_hold_pieces(position: Position, others_px: Sequence[Point], config: TableConfig) -> bool:
-    """Whether a piece in play is nearer to this house than to the others, or could be hidden in it."""
-    buttons = position.board.camera.to_board(others_px)
-    pieces = (position.pieces[index] for index in Ranking.of(position, config).in_play())
-    return any(one.distance < length(buttons - one.at).min() for one in pieces) or any(
+def _claim(position: Position, buttons_px: Sequence[Point], config: TableConfig) -> int:
+    """2 if a piece touches this house or could be hidden in it; 1 if one lies nearest to it, as a guard."""
+    buttons = position.board.camera.to_board(buttons_px)
+    others = buttons[length(buttons) > 1]
+    pieces = [position.pieces[index] for index in Ranking.of(position, config).in_play()]
+    if any(one.distance < 1 + position.radius_of(one) for one in pieces) or any(
         obstruction.nearest < 1 for obstruction in position.obstructions
-    )
+    ):
+        return 2
+    return any(one.distance < length(others - one.at).min(initial=np.inf) for one in pieces)
 
 
 def _in_the_house_in_use(picture: Picture, first: Position, config: TableConfig) -> Position:
     """Of several houses, the one that holds pieces. If more do, the first, which names the others."""
-    buttons_px, in_use = [first.board.camera.button_px, *first.board.other_houses_px], []
+    if not first.board.other_houses_px:
+        return first
+    positions = [replace(first, board=replace(first.board, other_houses_px=()))]
     for button_px in first.board.other_houses_px:
         board = locate_board(picture, config, near_px=button_px)
         position = detect_pieces(picture, config, board=board) if board else None
         if position is None:
             return first
-        others_px = [other for other in buttons_px if other != button_px]
-        in_use += [position] * _may_hold_pieces(position, others_px, config)
-    if not in_use:
-        return replace(first, board=replace(first.board, other_houses_px=()))
-    return first if len(in_use) > 1 or _may_hold_pieces(first, buttons_px[1:], config) else in_use[0]
+        positions.append(position)
+    claims = [
+        _claim(one, [first.board.camera.button_px, *first.board.other_houses_px], config) for one in positions
+    ]
+    return first if max(claims) and claims.count(max(claims)) > 1 else positions[claims.index(max(claims))]
 
 
 def score_picture(

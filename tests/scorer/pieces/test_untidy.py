@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -239,9 +240,10 @@ def test_the_interval_holds_for_two_stones_whose_sizes_nobody_gave(shape, tilt_d
     [
         ((("red", 12, -20), ("blue", 30, 52)), None, "red"),
         ((("red", 12, -380), ("blue", 30, -290)), None, "blue"),
+        ((*END, ("blue", 30, -190)), None, "red"),
         ((("red", 12, -20), ("blue", 30, -290)), "two_houses", None),
     ],
-    ids=["the first", "the second", "both"],
+    ids=["the first", "the second", "a guard near the second", "both"],
 )
 def test_of_two_houses_the_one_that_holds_pieces_is_scored(places, reason, team):
     sheet = replace(
@@ -259,3 +261,20 @@ def test_an_end_on_a_home_made_board_is_scored(style):
     result = score(scene)
     assert call(result) == ("scored", "red", 2)
     assert all(error < 1.5 * stated for error, stated in errors_mm(scene, result))
+
+
+def test_silver_on_wood_is_not_taken_for_blue_under_a_warm_lamp():
+    wood = (206, 166, 116)
+    board = replace(
+        coin_board(), paper=wood, rings=((100, wood), (60, wood), (25, wood)), ring_outline_mm=1.5
+    )
+    places = [("silver" if team == "red" else "copper", x, y) for team, x, y in END]
+    scene = scene_of(COIN, places, print=board)
+    assert call(score(scene, teams="silver,copper")) == ("scored", "silver", 2)
+    assert score(scene, teams="red,blue").reason == "colours_unclear"
+
+
+def test_capped_stones_show_that_a_face_on_picture_was_cropped():
+    scene = replace(scene_of(GRANITE), camera=Camera((1600, 1200), 1400, 520, aim_mm=(75, -50)))
+    cropped = cv2.imencode(".jpg", render(scene)[:900, :1200])[1].tobytes()
+    assert all(error < stated for error, stated in errors_mm(scene, score(scene, cropped)))
