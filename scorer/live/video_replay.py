@@ -25,8 +25,8 @@ class Timed(Protocol):
 
 
 def possible_games(frames: Iterable[Timed], config: TableConfig) -> list[TableConfig]:
-    """The game that some rest makes plain, or else both, the likelier first; none if no house is seen."""
-    observer, best, possible = Observer(lambda: config), 0.0, []
+    """The game that some rest makes plain, or else both, the likelier first."""
+    observer, best, possible = Observer(lambda: config), 0.0, list(config.either)
     for frame in frames:
         rest = observer.see(Picture(frame.bgr), frame.at_s)
         games = games_in(rest.picture, config) if rest else []

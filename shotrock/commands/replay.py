@@ -132,7 +132,7 @@ def _games_seen(video: Path, setup: "TableConfig") -> "list[TableConfig]":
     from scorer.live.video_replay import possible_games
 
     with closing(_frames(video, "Finding the game")) as frames:
-        return possible_games(frames, setup) or options.stop(NO_HOUSE, 1)
+        return possible_games(frames, setup)
 
 
 def _teams_seen(video: Path, setup: "TableConfig") -> "tuple[Colour, Colour]":

@@ -138,11 +138,9 @@ def undo(measurement_id: str) -> Json:
 def reconfigure(measurement_id: str) -> Json:
     measurements, body = current_site().measurements, read_body(_Settings)
     before = measurements.get(measurement_id)
-    config = _page_config(body.settings, is_still=False)
-    if config.otherwise and not before.config.otherwise:  # this photo's game is settled
-        config = _page_config(body.settings | {"game": before.config.rules.name}, is_still=False)
-    # The photo keeps its lens, whichever camera has come or gone since.
-    config = replace(config, lens=before.config.lens)
+    # The photo keeps its game unless another is named, and its lens whichever camera has come or gone.
+    game = {} if before.config.otherwise else {"game": before.config.rules.name}
+    config = replace(_page_config(game | body.settings, is_still=False), lens=before.config.lens)
     purpose = Purpose.of(current_session().snapshot.game, config) if body.for_game_in_play else before.purpose
     return _answer(partial(measurements.reconfigure, before, config, purpose))
 

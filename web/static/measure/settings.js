@@ -19,8 +19,9 @@ export const chooseTeams = (kind, teams) => choose(kind, { teams: teams.join(","
 
 const chosenFor = (kind) => stored.get(`measure.${kind}`, {});
 
+/** A screen's own settings are for one game, so they choose it. */
 function choose(kind, values) {
-  chooseGame(kind);
+  if (Object.values(values).some(Boolean)) chooseGame(kind);
   stored.set(`measure.${kind}`, { ...chosenFor(kind), ...values });
 }
 
@@ -35,10 +36,13 @@ export function boardSettings(state, kind = chosenGame()) {
   return kind ? settingsOf(state, kind, chosenFor(kind)) : {};
 }
 
+const knownOf = ({ game, table }, kind) => [game, table].find((one) => one?.game === kind) ?? {};
+const usualTeams = (known, kind) =>
+  known.teams?.map((team) => team.colour ?? team) ?? (kind === "coin" ? ["red", "blue"] : null);
+
 function setFields(state, kind) {
-  const chosen = chosenFor(kind);
-  const known = state.game?.game === kind ? state.game : state.table.game === kind ? state.table : {};
-  const usual = known.teams?.map((team) => team.colour ?? team) ?? (kind === "coin" ? ["red", "blue"] : null);
+  const [chosen, known] = [chosenFor(kind), knownOf(state, kind)];
+  const usual = usualTeams(known, kind);
   const selects = (chosen.teams?.split(",") ?? usual ?? ["", ""]).map((colour, side) => {
     const select = colourSelect(`Colour of team ${side + 1}`, colour, () => {}, !usual && "As seen");
     select.name = SIDES[side];
@@ -63,15 +67,16 @@ function sizeFields(state, kind, kept) {
   });
 }
 
-function settingsForm(state, kind, sizes, close) {
+function settingsForm(state, kind, sizes, saved) {
   async function submit({ first_team: first, teams: second, ...values }) {
     if (Boolean(first) !== Boolean(second)) throw refusal("teams", "Choose both colours, or neither.");
-    if (!isPlaying(state)) values.teams = first ? `${first},${second}` : null;
+    const isUsual = !first || `${first},${second}` === usualTeams(knownOf(state, kind), kind)?.join();
+    if (!isPlaying(state)) values.teams = isUsual ? null : `${first},${second}`;
     const settings = settingsOf(state, kind, values);
     const { kept } = await request("POST", "/measurements/settings", { settings });
     for (const name of kept) values[name] = null; // so that another screen's later word holds here too
     choose(kind, values);
-    close(true);
+    saved();
   }
   const advice = "Three ruler measurements give millimetres and a finer measure. Type 240, 24 cm or 9.5 in.";
   return form(
@@ -117,14 +122,19 @@ export async function settingsDialog(state, photoGame, onForgotten) {
   const sizes = Object.fromEntries(await Promise.all([...new Set(["coin", "table", game])].map(sizesOf)));
   return dialog("Your board", (close) => {
     const body = h("div", { class: "stack" });
-    const draw = (kind) =>
-      put(body, settingsForm(state, kind, sizes[kind], close), remembered(kind, onForgotten));
+    function draw(kind, isPicked = true) {
+      const saved = () => {
+        if (isPicked) chooseGame(kind);
+        close(true);
+      };
+      put(body, settingsForm(state, kind, sizes[kind], saved), remembered(kind, onForgotten));
+    }
     const games = ["coin", "table"].map((name) => [name, GAME_NAMES[name]]);
     const unchoose = () => {
       chooseGame(null);
       close(true);
     };
-    draw(game);
+    draw(game, false);
     return [
       !isPlaying(state) && segments("Game", games, game, draw),
       body,
