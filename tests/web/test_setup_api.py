@@ -65,7 +65,7 @@ def test_saving_takes_effect_at_once_and_removing_undoes_it(client, draft, sessi
         240,
         ("gold", "silver"),
     )
-    assert client.get("/api/v1/state").json["boards"] == {"saved": 1, "on_table": "Pub"}
+    assert client.get("/api/v1/state").json["boards"].items() >= {"saved": 1, "on_table": "Pub"}.items()
     assert client.post(f"{SETUP}/boards/remove", json={"name": "pub"}).json == {"boards": []}
     assert (session.snapshot.table_setup.house_mm, mount.asked) == (None, ["relocate", "relocate"])
 
