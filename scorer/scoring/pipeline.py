@@ -116,7 +116,8 @@ def score_either_game(
     if share >= SURE_OF_GAME:
         return decision, likelier
     rival = score_picture(picture, other, board=other_board)
-    agree = decision.score == rival.score and (rival.status == "scored" or decision.status != "scored")
+    # Read as the wrong game, most pictures need a review, so only the rival's score and its margin count.
+    agree = decision.score == rival.score and (decision.status, rival.status) != ("scored", "too_close")
     if agree or decision.status == rival.status == "too_close":
         return decision, likelier
     message = "These could be coins or stones and the score hangs on it, so say which game it is."
