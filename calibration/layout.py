@@ -18,6 +18,10 @@ class Line:
     sd: float = 0.0  # of the offset
     probability: float = field(default=1.0, compare=False)  # that it is there
 
+    @property
+    def angle(self) -> float:
+        return math.atan2(self.normal[1], self.normal[0])
+
     def clearance(self, point: Point) -> float:
         """From the point to the nearer edge; negative once past it."""
         return self.offset - point[0] * self.normal[0] - point[1] * self.normal[1]

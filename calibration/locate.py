@@ -17,8 +17,8 @@ from calibration.detect.arcs import FAINT, POINTS_PER_ARC, Arcs, find_arcs
 from calibration.detect.concentric import ConcentricCircles, refitted
 from calibration.detect.corners import find_corners
 from calibration.detect.house import SAME_RING, House, read_house
-from calibration.detect.layout import detect_layout, measure_rim, rim
-from calibration.detect.search import LIKELY, search
+from calibration.detect.layout import detect_layout, is_same_axis, measure_rim, rim
+from calibration.detect.search import search
 from calibration.detect.surface import Surface
 from calibration.detect.taps import tapped_house, unfitted
 from calibration.fit.dot import find_dot
@@ -34,13 +34,14 @@ from calibration.fit.rings import (
     fit_rings,
 )
 from calibration.imaging import Thumbnail, in_picture, make_thumbnail, sample, zoom
-from calibration.layout import Layout
+from calibration.layout import Layout, Line
 from calibration.numerics import circle_points, length, median
 from calibration.trace import Trace
 
 # The long side at which to search, and how faint an edge counts: for most houses, a pale one and a far one.
 SEARCHES = ((600, 1.0), (600, FAINT), (1300, 1.5))
 SEARCH_PX = SEARCHES[0][0]
+LIKELY, MAY_BE_HIDDEN = 0.5, 0.2  # probabilities
 FAR_HOUSE_PX = 55  # radius in a thumbnail, below which a closer look shows more
 ZOOM_RADII = 4.0  # takes in a hog line
 OFF_CENTRE = 0.005  # house radii
@@ -214,7 +215,7 @@ def _fit(
 
     surface = Surface(thumbnail, fit.result.camera, fit.print.colours[-1])
     lines = detect_layout(bgr, surface, found.arcs, fit.result, fit.spread.blur_px, on_sheet)
-    board, result = _board(bgr, fit, lines.result, ("centre_hidden",) * (house.centre_hidden > LIKELY))
+    board, result = _board(bgr, fit, lines.result, ("centre_hidden",) * (house.centre_hidden > MAY_BE_HIDDEN))
     if board.warp_sd > MAX_WARP:
         return None
     board = replace(
@@ -254,10 +255,18 @@ def _coin_layout(bgr: Image, board: Board, surface: Surface, house: House) -> La
     if len(layout.edges) < 3 and house.round_board > LIKELY and ends:
         reach_px = (SAME_RING - 1) * end * surface.thumbnail.scale
         layout = Layout(edges=measure_rim(bgr, board, end / house.radius, reach_px))
-    is_oblong = 0 < len(layout.edges) <= 4
-    if is_oblong and (corners := find_corners(bgr, surface, layout.edges, board.blur_px)):
-        alternatives = tuple(replace(other, corners=corners) for other in layout.alternatives)
-        return replace(layout, corners=corners, alternatives=alternatives)
+
+    def oblong(one: Layout) -> tuple[Line, ...]:
+        return tuple(edge for edge in one.edges if is_same_axis(edge.angle, layout.edges[0].angle))
+
+    # A board of more sides is regular. On any other, a slanting edge is a corner's marking.
+    offsets = [edge.offset for edge in layout.edges]
+    is_regular = len(oblong(layout)) < len(offsets) and max(offsets) < SAME_RING * min(offsets)
+    if not is_regular and (corners := find_corners(bgr, surface, oblong(layout), board.blur_px)):
+        best, *others = (
+            replace(one, edges=oblong(one), corners=corners) for one in (layout, *layout.alternatives)
+        )
+        return replace(best, alternatives=tuple(others))
     if ends > LIKELY and len(layout.edges) not in (3, 4):
         inside = Layout(edges=rim(max(end / house.radius - WAITING_DEPTH, 1), 0), probability=ends / 2)
         return replace(layout, alternatives=(inside, *layout.alternatives))

@@ -106,7 +106,7 @@ def find_corners(bgr: Image, surface: Surface, edges: Sequence[Line], blur_px: f
 
 def _corners(edges: Sequence[Line]) -> _Corners:
     """An edge that was not seen is taken to mirror its opposite, or else to make the board square."""
-    normals = directions(math.atan2(edges[0].normal[1], edges[0].normal[0]) + np.arange(4) * np.pi / 2)
+    normals = directions(edges[0].angle + np.arange(4) * np.pi / 2)
     offsets = np.zeros(4)
     for edge in edges:
         side = int(np.argmax(normals @ edge.normal))

@@ -119,7 +119,7 @@ def detect_layout(
     fit = fitted(readings, rings)
     if len(fit.lines) < (1 if on_sheet else 3):
         faint_axes = find_axes(surface, *find_edges(surface.thumbnail.bgr, FAINT)[1:])
-        if new := [axis for axis in faint_axes if not any(_is_same_axis(axis, other) for other in axes)]:
+        if new := [axis for axis in faint_axes if not any(is_same_axis(axis, other) for other in axes)]:
             fit = fitted([*readings, *(read_sides(surface, axis) for axis in new)], rings)
 
     # Through a wide lens the first look sees bent lines, and may miss or cut short some of them.
@@ -132,7 +132,7 @@ def detect_layout(
     return again if len(again.lines) >= len(fit.lines) else fit
 
 
-def _is_same_axis(one: float, other: float) -> bool:
+def is_same_axis(one: float, other: float) -> bool:
     return abs(math.remainder(one - other, math.pi / 2)) < SAME_AXIS_RAD
 
 

@@ -11,7 +11,7 @@ from calibration.detect.house import House, read_house
 from calibration.imaging import in_picture
 from calibration.numerics import circle_points
 
-LIKELY, SURE = 0.5, 0.98  # that circles are a house, and that no better ones need be sought there
+SURE = 0.98  # that circles are a house; a picture offers many circles, and most that fall short are none
 RIVAL_SIZE = 0.4  # of a house's radius; a smaller circle is a piece, a logo or a house far away
 RIVAL_IN_VIEW = 0.75  # of its outer ring; a house that the picture cuts more is not the one meant
 _AROUND = circle_points(48)
@@ -24,18 +24,15 @@ def search(bgr: Image, arcs: Arcs) -> list[House]:
     settled = np.zeros(len(arc_radii), bool)
     for circles, members in group_arcs(arcs, settled):
         house = read_house(bgr, circles)
-        if house and house.probability > LIKELY and len(house.radii) > 1:  # one ring fixes no centre
+        if house and house.probability > SURE and len(house.radii) > 1:  # one ring fixes no centre
             houses.append(house)
-            if house.probability > SURE:
-                inside = circles.polar(arcs.points[:, 0])[0] < 1.05 * house.radius
-                settled |= (
-                    members | inside | (np.maximum(arc_radii, arcs.lengths) < RIVAL_SIZE * house.radius)
-                )
+            inside = circles.polar(arcs.points[:, 0])[0] < 1.05 * house.radius
+            settled |= members | inside | (np.maximum(arc_radii, arcs.lengths) < RIVAL_SIZE * house.radius)
     houses.sort(key=lambda house: _prominence(house, bgr.shape), reverse=True)
     kept = houses[:1]
     for house in houses[1:]:
         is_apart = all(one.circles.polar(house.circles.params[:2])[0] > one.radius for one in kept)
-        is_whole = house.probability > SURE and _in_view(house, bgr.shape)[-1] > RIVAL_IN_VIEW
+        is_whole = _in_view(house, bgr.shape)[-1] > RIVAL_IN_VIEW
         kept += [house] * bool(is_apart and is_whole and house.radius > RIVAL_SIZE * kept[0].radius)
     return kept
 
@@ -50,4 +47,4 @@ def _in_view(house: House, shape: tuple[int, ...]) -> Floats:
 def _prominence(house: House, shape: tuple[int, ...]) -> float:
     u, v = house.circles.centre_px
     off_centre = math.hypot(u / shape[1] - 0.5, v / shape[0] - 0.5)
-    return house.probability * float(house.radii @ _in_view(house, shape)) * math.exp(-off_centre)
+    return float(house.radii @ _in_view(house, shape)) * math.exp(-off_centre)
