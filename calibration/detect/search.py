@@ -11,7 +11,7 @@ from calibration.detect.house import House, read_house
 from calibration.imaging import in_picture
 from calibration.numerics import circle_points
 
-SURE = 0.98  # that circles are a house; a picture offers many circles, and most that fall short are none
+SURE = 0.99  # that circles are a house; a picture offers many circles, and most that fall short are none
 RIVAL_SIZE = 0.4  # of a house's radius; a smaller circle is a piece, a logo or a house far away
 RIVAL_IN_VIEW = 0.75  # of its outer ring; a house that the picture cuts more is not the one meant
 _AROUND = circle_points(48)
