@@ -60,8 +60,8 @@ class RingFit:
         return float(np.count_nonzero(np.concatenate(self.result.weights)) / self.tried.sum())
 
 
-def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
-    """A rough pass that reaches far, then a fine one."""
+def fit_rings(bgr: Image, estimate: InitialEstimate, *, guessed: bool = False) -> RingFit | None:
+    """A rough pass that reaches far, then a fine one. The button's colour may be `guessed`, and not seen."""
     stride_px = max(1.0, estimate.reach_px / 10)
     camera = estimate.intrinsics.camera(estimate.params)
     rings, tried = _measure(bgr, camera, estimate, ROUGH_POINTS, round(3 + 1.5 * stride_px), stride_px)
@@ -71,7 +71,11 @@ def fit_rings(bgr: Image, estimate: InitialEstimate) -> RingFit | None:
     radii = estimate.radii.copy()
     radii[used] = [ring.size for ring in rough.observations]
     estimate = replace(estimate, params=rough.params, radii=np.sort(radii))
-    stray = _stray_ring(rough, used, estimate.colours)
+    stray = _stray_ring(rough, used, estimate.colours, guessed)
+    if stray == 0 and not guessed:  # a stone's shadow can fill the button, which is mostly bare board
+        return fit_rings(
+            bgr, replace(estimate, colours=estimate.colours[np.r_[-1, 1 : len(radii) + 1]]), guessed=True
+        )
     if stray is not None:
         return fit_rings(bgr, estimate.without(stray))
     spread = measure_line_spread(bgr, rough, -1) if estimate.strokes[-1] else measure_spread(bgr, rough)
@@ -117,7 +121,7 @@ def _solve(
     return (result if widths.min() > 0.01 and result.camera.tilt_deg < MAX_TILT_DEG else None), used
 
 
-def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | None:
+def _stray_ring(rough: FitResult, used: list[int], colours: Floats, guessed: bool) -> int | None:
     """An inner circle that is not quite concentric: a piece, a logo or a mat that lies about the button."""
     if len(used) < 3:
         return None
@@ -127,8 +131,8 @@ def _stray_ring(rough: FitResult, used: list[int], colours: Floats) -> int | Non
         inside, outside = colours[number : number + 2]
         # A light band in the colour of one farther out is bare board, and so part of the print.
         repeats = any(contrast(inside, colour) < SAME_COLOUR for colour in colours[number + 2 :])
-        is_bare = repeats and inside.mean() > outside.mean()
-        allowed_px = 0.12 + 2.5 * others_px
+        is_bare = repeats and inside.mean() > outside.mean() and not (guessed and number == 0)
+        allowed_px = (0.12 + 2.5 * others_px) * (1 + guessed)  # the shadow's own edge drags the points
         if rough.observations[place].size > MAX_PIECE_RADIUS:
             # A mat has several circles, so only the outer ring is a fair measure. A bulge moves rings too.
             allowed_px = 0.25 + 5 * errors_px[-1] if place < len(used) - 2 else np.inf
