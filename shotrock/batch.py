@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calibration.trace import Trace
 from scorer.config import TableConfig
-from scorer.images.annotate import annotate
+from scorer.drawing.annotate import annotate
 from scorer.images.decode import PictureError, read_picture
 from scorer.report import failure, report
 from scorer.result import Result

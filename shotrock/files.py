@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from calibration.trace import Trace
-from scorer.images.annotate import is_annotated
+from scorer.drawing.annotate import is_annotated
 
 PICTURE_SUFFIXES = {
     ".avif",

@@ -11,9 +11,9 @@ from calibration.camera import Camera
 from calibration.imaging import encode_jpeg
 from calibration.layout import Line
 from calibration.numerics import circle_points, length, quarter_turn
-from scorer.images.canvas import closed
-from scorer.images.closeup import FinishLine, from_above, outward
-from scorer.images.overlay import line_points
+from scorer.drawing.canvas import closed
+from scorer.drawing.closeup import FinishLine, from_above, outward
+from scorer.drawing.overlay import line_points
 from scorer.images.picture import Picture
 from scorer.position import Piece, Position
 from scorer.scoring.decision import Margin

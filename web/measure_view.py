@@ -11,8 +11,8 @@ from calibration.layout import Layout
 from calibration.numerics import circle_points
 from scorer import phrases
 from scorer.config import TableConfig
-from scorer.images.canvas import closed
-from scorer.images.overlay import PIECE_DOUBTS, line_points, patches, rim
+from scorer.drawing.canvas import closed
+from scorer.drawing.overlay import PIECE_DOUBTS, line_points, patches, rim
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.teaching import locate_spots
 from scorer.position import Position

@@ -1,1 +1,1 @@
-"""Reading pictures from files, and drawing on them."""
+"""Reading pictures from files."""

@@ -14,7 +14,7 @@ from calibration.imaging import encode_jpeg
 from calibration.layout import Line
 from calibration.numerics import circle_points
 from scorer.config import TableConfig
-from scorer.images.closeup import closeup_jpeg, compared
+from scorer.drawing.closeup import closeup_jpeg, compared
 from scorer.images.decode import read_picture
 from scorer.images.picture import Picture
 from scorer.pieces.colours import white_of

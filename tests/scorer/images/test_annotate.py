@@ -13,10 +13,10 @@ from calibration.board import Board
 from calibration.camera import Camera, Lens
 from scorer import phrases
 from scorer.config_parsing import parse_table_config
-from scorer.images.annotate import PANEL, SIGNATURE, annotate, is_annotated
-from scorer.images.canvas import AMBER, GREEN, PINK, TEAM_INK
-from scorer.images.closeup import closeup_jpeg
-from scorer.images.crop import Viewport
+from scorer.drawing.annotate import PANEL, SIGNATURE, annotate, is_annotated
+from scorer.drawing.canvas import AMBER, GREEN, PINK, TEAM_INK
+from scorer.drawing.closeup import closeup_jpeg
+from scorer.drawing.crop import Viewport
 from scorer.position import Obstruction, Piece, Position, Shape
 from scorer.report import report
 from scorer.rules.ruleset import Colour

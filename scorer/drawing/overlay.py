@@ -11,7 +11,7 @@ from calibration.layout import Line
 from calibration.numerics import circle_points, directions, length, quarter_turn
 from scorer import phrases
 from scorer.config import TableConfig
-from scorer.images.canvas import (
+from scorer.drawing.canvas import (
     AMBER,
     DRAWN_PX,
     FAR_PX,
@@ -26,7 +26,7 @@ from scorer.images.canvas import (
     closed,
     text_width,
 )
-from scorer.images.crop import HEIGHT, Viewport
+from scorer.drawing.crop import HEIGHT, Viewport
 from scorer.position import ObstructionKind, Piece, Position
 from scorer.result import Result
 from scorer.rules.end import counting_reach

@@ -7,7 +7,7 @@ import numpy as np
 from calibration.arrays import Image
 from scorer import phrases
 from scorer.config import TableConfig
-from scorer.images.canvas import (
+from scorer.drawing.canvas import (
     AMBER,
     GREEN,
     MUTED,
@@ -21,9 +21,9 @@ from scorer.images.canvas import (
     readable_on,
     wrapped,
 )
-from scorer.images.closeup import compared, draw_closeup
-from scorer.images.crop import HEIGHT, Viewport
-from scorer.images.overlay import PIECE_DOUBTS, Annotator, patches, piece_to_beat
+from scorer.drawing.closeup import compared, draw_closeup
+from scorer.drawing.crop import HEIGHT, Viewport
+from scorer.drawing.overlay import PIECE_DOUBTS, Annotator, patches, piece_to_beat
 from scorer.report import report
 from scorer.result import Result
 from scorer.scoring.decision import Decision

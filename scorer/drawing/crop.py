@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Point
 from calibration.numerics import circle_points
-from scorer.images.canvas import DRAWN_PX, NIGHT
+from scorer.drawing.canvas import DRAWN_PX, NIGHT
 from scorer.position import Position
 from scorer.scoring.decision import Decision
 

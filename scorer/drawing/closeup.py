@@ -10,7 +10,7 @@ import numpy as np
 from calibration.arrays import Floats, Image, Point
 from calibration.camera import Camera
 from calibration.numerics import circle_points, directions, quarter_turn
-from scorer.images.canvas import AMBER, DRAWN_PX, NIGHT, SLATE, WHITE, Box, Canvas
+from scorer.drawing.canvas import AMBER, DRAWN_PX, NIGHT, SLATE, WHITE, Box, Canvas
 from scorer.position import Piece, Position
 from scorer.scoring.decision import Decision, ScoredPiece
 
