@@ -7,7 +7,14 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from scorer.pieces.network import FINE_RADIUS_PX, OFFSET_UNIT_PX, PIECE_RADIUS_PX, STRIDE_PX, Label, features
+from scorer.pieces.seeing.network import (
+    FINE_RADIUS_PX,
+    OFFSET_UNIT_PX,
+    PIECE_RADIUS_PX,
+    STRIDE_PX,
+    Label,
+    features,
+)
 from training.examples import UNSEEN, Example
 
 CROP_PX = 112

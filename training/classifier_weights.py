@@ -1,4 +1,4 @@
-"""python -m training.classifier_weights FOLDER: fits and prints the weights of `scorer.pieces.classify`."""
+"""python -m training.classifier_weights FOLDER: fits and prints the weights in `seeing.classify`."""
 
 import argparse
 import json
@@ -17,15 +17,15 @@ from scenes import Scene, random_scene
 from scenes.files import write_scene
 from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
-from scorer.pieces.candidates import examine
-from scorer.pieces.classify import LOGIT, LOGIT_RANGE, OUTLINED_TWIN, SUSPECTED_TWIN, WEIGHTS
 from scorer.pieces.detect import MOSTLY_COVERED
 from scorer.pieces.locate import locate_board
-from scorer.pieces.network import sigmoid
-from scorer.pieces.occlusion import covered_shares
-from scorer.pieces.rectified import clearance
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import segment
+from scorer.pieces.seeing.candidates import examine
+from scorer.pieces.seeing.classify import LOGIT, LOGIT_RANGE, OUTLINED_TWIN, SUSPECTED_TWIN, WEIGHTS
+from scorer.pieces.seeing.network import sigmoid
+from scorer.pieces.seeing.occlusion import covered_shares
+from scorer.pieces.seeing.rectified import clearance
+from scorer.pieces.seeing.segmentation import segment
 
 
 def _nearly_empty(seed: int) -> Scene:

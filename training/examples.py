@@ -12,9 +12,9 @@ from calibration.imaging import in_picture, sample
 from scenes.hard_cases import camouflage_scene, cluttered_scene, fine_view_scene, lookalike_scene
 from scenes.labelling import labelled
 from scenes.training import training_scene
-from scorer.pieces.appearance import predict_empty_board
-from scorer.pieces.network import FINE_RADIUS_PX, Label
-from scorer.pieces.rectified import BEYOND_LINES, RectifiedView
+from scorer.pieces.seeing.appearance import predict_empty_board
+from scorer.pieces.seeing.network import FINE_RADIUS_PX, Label
+from scorer.pieces.seeing.rectified import BEYOND_LINES, RectifiedView
 
 PX_PER_RADIUS, SIDE_PX = 100.0, 400
 FIRST_LOOKALIKE, FIRST_CAMOUFLAGE, FIRST_CLUTTERED, FIRST_FINE_VIEW = 10_000, 20_000, 50_000, 60_000  # seeds

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scorer.pieces.network import CENTRE, FLAT, LABELS, OFFSET, RADIUS, Label
+from scorer.pieces.seeing.network import CENTRE, FLAT, LABELS, OFFSET, RADIUS, Label
 from training import batches
 from training.examples import UNSEEN, Example
 from training.network import Network

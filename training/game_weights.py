@@ -17,7 +17,7 @@ from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
 from scorer.pieces import game
 from scorer.pieces.locate import locate_board
-from scorer.pieces.network import sigmoid
+from scorer.pieces.seeing.network import sigmoid
 from scorer.scoring.pipeline import SURE_OF_GAME
 
 PRIOR_SD = 3.0  # of each weight

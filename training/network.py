@@ -1,4 +1,4 @@
-"""A small U-Net. `scorer.pieces.network` says what its inputs and outputs mean."""
+"""A small U-Net. `scorer.pieces.seeing.network` says what its inputs and outputs mean."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -9,7 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from scorer.pieces.network import INPUTS, OUTPUTS, Label
+from scorer.pieces.seeing.network import INPUTS, OUTPUTS, Label
 
 WIDTHS = (16, 32, 48, 64)  # channels at a half, a quarter, an eighth and a sixteenth of the view's size
 LAST_WIDTH = 24

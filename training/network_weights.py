@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import torch
 
-from scorer.pieces.network import INPUTS
+from scorer.pieces.seeing.network import INPUTS
 from training.batches import FINE, WIDE, batch
 from training.examples import (
     FIRST_CAMOUFLAGE,
@@ -23,7 +23,7 @@ from training.fit import Stage, fit, label_losses, new_network, piece_losses
 from training.loop import export
 from training.network import Network, labelling_part
 
-FOLDER = Path(__file__).parents[1] / "scorer" / "pieces"
+FOLDER = Path(__file__).parents[1] / "scorer" / "pieces" / "seeing"
 WEIGHTS = {"pieces": FOLDER / "network.onnx", "fine_view": FOLDER / "fine_view.onnx"}
 SEEDS = (
     range(2000),

@@ -19,7 +19,7 @@ from scorer.live.stabiliser import Stabiliser, SteadyFrame
 from scorer.live.tracker import Activity, MotionTracker
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.locate import Locate, locate_board
-from scorer.pieces.priors import DEFAULT_RADIUS
+from scorer.pieces.measuring.priors import DEFAULT_RADIUS
 from scorer.position import Position
 
 Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]

@@ -5,11 +5,11 @@ import numpy as np
 
 from calibration.arrays import Floats, Image
 from calibration.camera import Camera
-from scorer.pieces.candidates import Candidates
-from scorer.pieces.network import STRIDE_PX
-from scorer.pieces.radial_profiles import NORMALS
-from scorer.pieces.rectified import RectifiedView
-from scorer.pieces.segmentation import Segmentation
+from scorer.pieces.measuring.radial_profiles import NORMALS
+from scorer.pieces.seeing.candidates import Candidates
+from scorer.pieces.seeing.network import STRIDE_PX
+from scorer.pieces.seeing.rectified import RectifiedView
+from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
 from scorer.position import Position
 

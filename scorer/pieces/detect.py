@@ -14,16 +14,22 @@ from calibration.trace import Trace
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import debug_views, silhouette
-from scorer.pieces.candidates import LIKELY, SURE, Candidates, examine
-from scorer.pieces.classify import MODEL
-from scorer.pieces.fine_view import FineView
 from scorer.pieces.locate import locate_board
-from scorer.pieces.measure import measure_pieces, sized_for_rules
-from scorer.pieces.occlusion import as_obstructions, camouflage, covered_shares, find_obstructions, merged
-from scorer.pieces.priors import given_radius
-from scorer.pieces.rectified import widest_clearance
+from scorer.pieces.measuring.measure import measure_pieces, sized_for_rules
+from scorer.pieces.measuring.priors import given_radius
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import Segmentation, segment
+from scorer.pieces.seeing.candidates import LIKELY, SURE, Candidates, examine
+from scorer.pieces.seeing.classify import MODEL
+from scorer.pieces.seeing.fine_view import FineView
+from scorer.pieces.seeing.occlusion import (
+    as_obstructions,
+    camouflage,
+    covered_shares,
+    find_obstructions,
+    merged,
+)
+from scorer.pieces.seeing.rectified import widest_clearance
+from scorer.pieces.seeing.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
 from scorer.pieces.teams import Teams, in_likelier_light, sort_into_teams
 from scorer.position import Piece, Position

@@ -9,12 +9,12 @@ import numpy as np
 from calibration.board import Board
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
-from scorer.pieces.network import sigmoid
-from scorer.pieces.priors import given_height_over_radius
-from scorer.pieces.proposals import place_prior, propose
-from scorer.pieces.rectified import widest_clearance
+from scorer.pieces.measuring.priors import given_height_over_radius
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import segment
+from scorer.pieces.seeing.network import sigmoid
+from scorer.pieces.seeing.proposals import place_prior, propose
+from scorer.pieces.seeing.rectified import widest_clearance
+from scorer.pieces.seeing.segmentation import segment
 from scorer.pieces.silhouette import FLAT_BELOW
 from scorer.rules.ruleset import TABLE
 

@@ -11,8 +11,8 @@ from calibration.numerics import circle_points, length
 from calibration.taught import IgnoredSpot, TeamSample
 from scorer.images.picture import Picture
 from scorer.pieces import colours, silhouette
-from scorer.pieces.faces import DISC, face_colours
-from scorer.pieces.priors import DEFAULT_RADIUS
+from scorer.pieces.measuring.faces import DISC, face_colours
+from scorer.pieces.measuring.priors import DEFAULT_RADIUS
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
 from scorer.position import Piece, Position

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scorer.config import TableConfig
-from scorer.pieces.rectified import clearance
+from scorer.pieces.seeing.rectified import clearance
 from scorer.pieces.silhouette import centres_behind
 from scorer.position import Position
 from scorer.rules.end import removal

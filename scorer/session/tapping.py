@@ -10,12 +10,12 @@ from calibration.numerics import circle_points, length
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import silhouette
-from scorer.pieces.alignment import align_widths
-from scorer.pieces.candidates import solids_of
-from scorer.pieces.measure import measure_pieces
-from scorer.pieces.proposals import propose
+from scorer.pieces.measuring.alignment import align_widths
+from scorer.pieces.measuring.measure import measure_pieces
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import segment
+from scorer.pieces.seeing.candidates import solids_of
+from scorer.pieces.seeing.proposals import propose
+from scorer.pieces.seeing.segmentation import segment
 from scorer.pieces.silhouette import Solids
 from scorer.position import Piece, Position
 from scorer.rules.allowed import Invalid

@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask
 from calibration.numerics import directions, length
-from scorer.pieces.network import sigmoid
+from scorer.pieces.seeing.network import sigmoid
 from scorer.pieces.silhouette import Solids
 
 # As `python -m training.classifier_weights` prints them, in the order of `features`.

@@ -9,7 +9,7 @@ from calibration.board import Board
 from calibration.camera import Camera
 from calibration.numerics import circle_points
 from scorer.pieces import silhouette
-from scorer.pieces.radial_profiles import NORMALS, RAYS
+from scorer.pieces.measuring.radial_profiles import NORMALS, RAYS
 from scorer.pieces.silhouette import Solids
 from scorer.position import Shape
 

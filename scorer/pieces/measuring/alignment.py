@@ -7,9 +7,9 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from calibration.numerics import circle_points, length
 from scorer.pieces import silhouette
-from scorer.pieces.edge_points import match_outlines, ridges
-from scorer.pieces.measure import hidden
-from scorer.pieces.radial_profiles import SEARCH_NORMALS, STEP, read_profiles, read_top_circle
+from scorer.pieces.measuring.edge_points import match_outlines, ridges
+from scorer.pieces.measuring.measure import hidden
+from scorer.pieces.measuring.radial_profiles import SEARCH_NORMALS, STEP, read_profiles, read_top_circle
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
 

@@ -11,11 +11,11 @@ from calibration.camera import Camera
 from calibration.numerics import circle_points, length
 from scorer.pieces import colours, silhouette
 from scorer.pieces.colour_model import fits_name
-from scorer.pieces.network import STRIDE_PX, Label, Maps
-from scorer.pieces.patches import cells_under, explained_by, patches, share_of_disc
-from scorer.pieces.rectified import RectifiedView
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import Segmentation
+from scorer.pieces.seeing.network import STRIDE_PX, Label, Maps
+from scorer.pieces.seeing.patches import cells_under, explained_by, patches, share_of_disc
+from scorer.pieces.seeing.rectified import RectifiedView
+from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
 from scorer.position import Obstruction, ObstructionKind, Shape
 from scorer.rules.ruleset import Colour

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorer.config import TableConfig
-from scorer.pieces.fit import GaussianPrior
+from scorer.pieces.measuring.fit import GaussianPrior
 from scorer.pieces.silhouette import CAP_HEIGHT, CAP_RADIUS, FOOT, HEIGHT, RADIUS, SHOULDER, is_flat
 from scorer.position import Shape
 

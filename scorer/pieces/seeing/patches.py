@@ -9,9 +9,9 @@ from calibration.arrays import Floats, Mask, Point
 from calibration.camera import Camera
 from calibration.numerics import circle_points
 from scorer.pieces import silhouette
-from scorer.pieces.faces import DISC
-from scorer.pieces.network import STRIDE_PX
-from scorer.pieces.rectified import RectifiedView
+from scorer.pieces.measuring.faces import DISC
+from scorer.pieces.seeing.network import STRIDE_PX
+from scorer.pieces.seeing.rectified import RectifiedView
 from scorer.pieces.silhouette import Solids
 
 # In its radii, what a known piece explains: its blur, and a stone's handle.

@@ -8,11 +8,11 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.numerics import circle_points
 from scorer.config import TableConfig
-from scorer.pieces.appearance import predict_empty_board
-from scorer.pieces.network import PIECE_RADIUS_PX, Maps, explain
-from scorer.pieces.priors import DEFAULT_RADIUS, default_shape, given_radius
-from scorer.pieces.rectified import RectifiedView, rectify
+from scorer.pieces.measuring.priors import DEFAULT_RADIUS, default_shape, given_radius
 from scorer.pieces.sampling import Sampler
+from scorer.pieces.seeing.appearance import predict_empty_board
+from scorer.pieces.seeing.network import PIECE_RADIUS_PX, Maps, explain
+from scorer.pieces.seeing.rectified import RectifiedView, rectify
 from scorer.pieces.silhouette import is_flat
 from scorer.pieces.teaching import locate_spots
 from scorer.position import Position

@@ -9,10 +9,10 @@ from calibration.arrays import Floats, Mask
 from calibration.numerics import circle_points, length
 from scorer.config import TableConfig
 from scorer.pieces import silhouette
-from scorer.pieces.edge_points import EdgePoints, find_edge_points
-from scorer.pieces.fit import CircleObservations, Fit, camera_effects, fit_pieces
-from scorer.pieces.priors import EDGE_BIAS, RULER_SD_MM, given_height, given_radius, shape_prior
-from scorer.pieces.radial_profiles import NORMALS, RadialProfiles, read_profiles, read_top_circle
+from scorer.pieces.measuring.edge_points import EdgePoints, find_edge_points
+from scorer.pieces.measuring.fit import CircleObservations, Fit, camera_effects, fit_pieces
+from scorer.pieces.measuring.priors import EDGE_BIAS, RULER_SD_MM, given_height, given_radius, shape_prior
+from scorer.pieces.measuring.radial_profiles import NORMALS, RadialProfiles, read_profiles, read_top_circle
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
 from scorer.position import Piece, Shape

@@ -8,16 +8,17 @@ import numpy as np
 from calibration.arrays import Floats, Mask, Point
 from calibration.numerics import length
 from scorer.config import TableConfig
-from scorer.pieces import classify, colours, silhouette
-from scorer.pieces.alignment import align_centres, align_widths, prefer_common_width, realign_weak
-from scorer.pieces.faces import face_colours, fluting, relief
-from scorer.pieces.network import sigmoid
-from scorer.pieces.priors import DEFAULT_RADIUS, default_shape, given_radius
-from scorer.pieces.proposals import Proposals, place_prior, propose, with_discs
-from scorer.pieces.rectified import search_room, widest_clearance
+from scorer.pieces import colours, silhouette
+from scorer.pieces.measuring.alignment import align_centres, align_widths, prefer_common_width, realign_weak
+from scorer.pieces.measuring.faces import face_colours, fluting, relief
+from scorer.pieces.measuring.priors import DEFAULT_RADIUS, default_shape, given_radius
+from scorer.pieces.measuring.shape_estimation import coin_shape, stone_shape
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import Segmentation
-from scorer.pieces.shape_estimation import coin_shape, stone_shape
+from scorer.pieces.seeing import classify
+from scorer.pieces.seeing.network import sigmoid
+from scorer.pieces.seeing.proposals import Proposals, place_prior, propose, with_discs
+from scorer.pieces.seeing.rectified import search_room, widest_clearance
+from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
 from scorer.position import Shape
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from calibration.arrays import Floats, Indexes, Mask, Point
 from calibration.numerics import length
-from scorer.pieces.network import STRIDE_PX, Label, Maps
-from scorer.pieces.rectified import RectifiedView
-from scorer.pieces.segmentation import Segmentation
+from scorer.pieces.seeing.network import STRIDE_PX, Label, Maps
+from scorer.pieces.seeing.rectified import RectifiedView
+from scorer.pieces.seeing.segmentation import Segmentation
 
 MIN_CENTRE = 0.005  # the probability below which a place does not vote
 MAX_VOTES, MAX_PROPOSALS = 1500, 48  # the sixteen pieces of a full end, and as many spares and marks again

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from calibration.arrays import Floats, Image
 from calibration.numerics import robust_fit
-from scorer.pieces.rectified import RectifiedView
+from scorer.pieces.seeing.rectified import RectifiedView
 
 BLACK_LEVEL = 16  # of 255; keeps the noise of a dark channel small in its logarithm
 LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVEL)

@@ -5,7 +5,7 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.numerics import circle_points, directions
 from scorer.pieces import colours, silhouette
-from scorer.pieces.measure import hidden
+from scorer.pieces.measuring.measure import hidden
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
 

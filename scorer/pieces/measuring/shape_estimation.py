@@ -7,12 +7,12 @@ import numpy as np
 
 from scorer.config import TableConfig
 from scorer.pieces import colours, silhouette
-from scorer.pieces.alignment import MAX_SHIFT, align_centres
-from scorer.pieces.edge_points import match_outlines, ridges
-from scorer.pieces.faces import face_colours
-from scorer.pieces.measure import measure
-from scorer.pieces.priors import given_height, given_radius
-from scorer.pieces.radial_profiles import (
+from scorer.pieces.measuring.alignment import MAX_SHIFT, align_centres
+from scorer.pieces.measuring.edge_points import match_outlines, ridges
+from scorer.pieces.measuring.faces import face_colours
+from scorer.pieces.measuring.measure import measure
+from scorer.pieces.measuring.priors import given_height, given_radius
+from scorer.pieces.measuring.radial_profiles import (
     REACH,
     SEARCH_NORMALS,
     STEP,

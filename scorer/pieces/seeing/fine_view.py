@@ -14,13 +14,13 @@ from calibration.arrays import Floats
 from calibration.camera import Camera
 from calibration.numerics import length
 from scorer.pieces import silhouette
-from scorer.pieces.classify import ON_THE_BUTTON
-from scorer.pieces.network import FINE_RADIUS_PX, STRIDE_PX, Label, label_fine_view
-from scorer.pieces.occlusion import as_obstructions, coins_beneath
-from scorer.pieces.patches import cells_under, explained_by, patches, share_of_disc
-from scorer.pieces.rectified import CELL_PX, RectifiedView, enlarge
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.segmentation import Segmentation
+from scorer.pieces.seeing.classify import ON_THE_BUTTON
+from scorer.pieces.seeing.network import FINE_RADIUS_PX, STRIDE_PX, Label, label_fine_view
+from scorer.pieces.seeing.occlusion import as_obstructions, coins_beneath
+from scorer.pieces.seeing.patches import cells_under, explained_by, patches, share_of_disc
+from scorer.pieces.seeing.rectified import CELL_PX, RectifiedView, enlarge
+from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
 from scorer.position import Obstruction, ObstructionKind, Shape
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Indexes
 from calibration.numerics import parabolic_peak
-from scorer.pieces.radial_profiles import REACH, SAMPLES, SEARCH_NORMALS, RadialProfiles
+from scorer.pieces.measuring.radial_profiles import REACH, SAMPLES, SEARCH_NORMALS, RadialProfiles
 
 
 def ridges(profiles: RadialProfiles) -> Floats:

@@ -1,0 +1,1 @@
+"""Fitting solids to the outlines in the full picture."""

@@ -1,0 +1,1 @@
+"""Telling piece from bare from unseen, at every place on the board."""
