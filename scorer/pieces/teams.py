@@ -22,6 +22,7 @@ METAL_STONES = -4.0  # for gold over yellow and copper over orange, where nobody
 CLEAR_LEAD = 4.0  # of a piece's team over the other, below which we ask
 MOULDED_BELONGS, BELONGS = 3.5, 1.5  # of a piece's team over neither, below which we ask
 MISNAMED = 7.0  # of some other pair of names over the given or taught one, from which that is wrong
+LOOSE_CHANGE = 1.0  # the same of a metal over the rulebook's names, which players may just not have changed
 METALS = ("gold", "copper")
 FAR_COLOUR = 0.45  # a quarter of the way from a strong hue to its opposite
 MAX_MOVES = 6
@@ -149,8 +150,11 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
         _Search(hsv, telling, config, names, moulded).best() if config.teams or config.team_samples else free
     )
 
+    is_default = config.teams == config.rules.teams and not config.team_samples
+    enough = LOOSE_CHANGE if is_default and {*METALS, "silver"} & set(free.colours) else MISNAMED
+
     def misfits(one: _Split) -> bool:
-        return bool(trusted and free.log_evidence - one.log_evidence > MISNAMED)
+        return bool(trusted and free.log_evidence - one.log_evidence > enough)
 
     as_taught = not (config.team_samples and misfits(split))
     if not as_taught:

@@ -61,6 +61,15 @@ def test_names_that_do_not_fit_are_noticed(names):
     assert teams_of(*[COPPER] * 4, *[BRASS] * 4, teams=names).better_names == ("copper", "gold")
 
 
+@pytest.mark.parametrize("coins", [[COPPER], [(16, 0.6, 0.7)] * 2, [(16, 0.6, 0.67), (232, 0.16, 0.7)]])
+def test_a_coin_or_two_of_loose_change_is_not_called_red_or_blue(coins):
+    assert "copper" in teams_of(*coins).better_names
+
+
+def test_a_lone_red_coin_in_warm_light_is_red():
+    assert is_clear(teams_of((8, 0.75, 0.7)))
+
+
 def test_an_everyday_name_for_a_metal_will_do():
     teams = teams_of(BRASS, BRASS, STEEL, STEEL, teams="yellow,silver")
     assert (teams.colours, is_clear(teams)) == (["yellow", "yellow", "silver", "silver"], True)
