@@ -86,6 +86,14 @@ def _other_proportions(rng: Generator, design: Print) -> Print:
     return replace(design, rings=tuple(zip(radii.tolist(), colours, strict=True)))
 
 
+def _spaced_by_eye(rng: Generator, design: Print) -> Print:
+    """The same rings or the outer two, unevenly, about a middle that may take up most of the house."""
+    colours = [colour for _, colour in design.rings[: choose(rng, {2: 1, None: 1})]]
+    widths = np.append(rng.uniform(0.6, 1.4, len(colours) - 1), rng.uniform(0.5, 2.4))
+    radii = design.house_mm / 2 * np.cumsum(widths[::-1])[::-1] / widths.sum()
+    return replace(design, rings=tuple(zip(radii.tolist(), colours, strict=True)))
+
+
 def _as_arena(rng: Generator, design: Print) -> Print:
     design = replace(as_ice(rng, design), hog_line_mm=1.75 * design.house_mm, artwork=(), style="ice")
     if rng.random() < 0.3:  # between two other sheets
@@ -122,6 +130,8 @@ def _any_print(rng: Generator, design: Print, camera: Camera) -> Print:
         else:
             design = recoloured(rng, design) if rng.random() < 0.6 else design
             design = faded(design, between(rng, 0.01, 0.15)) if rng.random() < 0.1 else design
+    elif design.rings[0][1] == design.paper and rng.random() < 0.35:  # thin circles
+        design = _spaced_by_eye(rng, design)
     if rng.random() < (0.6 if design.style == "ice" else 0.1):
         design = replace(design, artwork=(*design.artwork, *_in_rings(rng, design)))
     if rng.random() < 0.2:

@@ -62,11 +62,16 @@ def _dartboard(canvas: Canvas, rng: Generator, colours: Colours) -> Surface:
     wires = (near((200, 40, 40), rng), near((40, 140, 70), rng)) if rng.random() < 0.8 else colours[:2]
     canvas.fill(beds[0], _circle(1))
     canvas.legend(rng, CHINA, 0.88, 0.12)
-    size = rng.uniform(0.72, 0.85)
-    for radius, inks in ((1, wires), (0.95, beds), (0.63, wires), (0.58, beds)):
-        _sectors(canvas, inks, size * radius, 20)
-    canvas.fill(wires[1], _circle(0.09 * size))
-    canvas.fill(wires[0], _circle(0.04 * size))
+    size, treble, width = rng.uniform((0.7, 0.55, 0.03), (0.88, 0.68, 0.09))
+    radii = size * np.array([1, 1 - width, treble, treble - width, 1.8 * width, 0.8 * width])
+    for radius, inks in zip(radii, (wires, beds, wires, beds, wires[1:], wires[:1]), strict=True):
+        _sectors(canvas, inks, radius, 20)
+    if rng.random() < 0.6:  # the spider, and the ring that holds the numbers
+        steel, gauge = darker(CHINA, rng.uniform(0.4, 1)), rng.uniform(0.003, 0.012)
+        for radius in (*radii, rng.uniform(0.94, 0.99)):
+            canvas.line(steel, _circle(radius), gauge, closed=True)
+        for way in polar(1, 20):
+            canvas.line(steel, np.outer(radii[[0, 4]], way), gauge)
     return Surface(0.02, 0, 0.1)
 
 

@@ -136,7 +136,9 @@ def test_a_changed_picture_gives_the_same_distances(picture, change, move):
 def test_any_print_is_found_out_to_its_outer_ring(rings, outline_mm):
     scene = with_print(PLAIN, rings=rings, paper=WHITE, ring_outline_mm=outline_mm)
     board = found_in(scene)
-    assert len(board.ring_radii) == len(rings)
+    # An outline round a pale band is a narrow band of its own.
+    apart_mm = np.abs(np.subtract.outer(np.multiply(board.ring_radii, 100), [mm for mm, _ in rings]))
+    assert max(*apart_mm.min(axis=0), *apart_mm.min(axis=1)) < outline_mm + 0.4
     assert worst_mm(scene, board) < 0.4
 
 
@@ -149,12 +151,13 @@ def in_circles(radii_mm, paper=WHITE, ink=(32, 36, 52), width_mm=1.2, **changes)
     "scene",
     [
         in_circles((100, 50)),
+        in_circles((100, 66)),
         in_circles((100, 80, 60, 40, 20), width_mm=0.6),
         in_circles((100, 66, 33, 12)),
         in_circles((100, 66, 33), paper=(36, 104, 62), ink=WHITE, width_mm=2.5),
         in_circles((100, 66, 33), paper=(196, 166, 124), texture=Texture(grain=0.08)),
     ],
-    ids=["two", "five fine ones", "one as small as a coin", "chalk on felt", "on wood"],
+    ids=["two", "two close ones", "five fine ones", "one as small as a coin", "chalk on felt", "on wood"],
 )
 def test_a_house_of_thin_circles_is_measured_to_the_outside_of_the_ink_and_can_be_followed(scene):
     board = found_in(scene)
