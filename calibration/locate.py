@@ -41,7 +41,7 @@ from calibration.trace import Trace
 # The long side at which to search, and how faint an edge counts: for most houses, a pale one and a far one.
 SEARCHES = ((600, 1.0), (600, FAINT), (1300, 1.5))
 SEARCH_PX = SEARCHES[0][0]
-LIKELY, MAY_BE_HIDDEN = 0.5, 0.1  # probabilities
+LIKELY, MAY_BE_HIDDEN = 0.5, 0.2  # probabilities
 FAR_HOUSE_PX = 55  # radius in a thumbnail, below which a closer look shows more
 ZOOM_RADII = 4.0  # takes in a hog line
 OFF_CENTRE = 0.005  # house radii

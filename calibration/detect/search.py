@@ -28,6 +28,8 @@ def search(bgr: Image, arcs: Arcs) -> list[House]:
             houses.append(house)
             inside = circles.polar(arcs.points[:, 0])[0] < 1.05 * house.radius
             settled |= members | inside | (np.maximum(arc_radii, arcs.lengths) < RIVAL_SIZE * house.radius)
+        elif houses:  # a rival gets one try
+            settled |= members
     houses.sort(key=lambda house: _prominence(house, bgr.shape), reverse=True)
     kept = houses[:1]
     for house in houses[1:]:

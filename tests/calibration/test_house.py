@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+import shotrock
 from calibration.camera import Lens
 from calibration.locate import board_from_taps, find_board, refit_board
 from calibration.numerics import circle_points
@@ -274,16 +275,30 @@ def discs(background, *circles):
     return cv2.GaussianBlur(bgr, (0, 0), 0.8)
 
 
-@pytest.mark.parametrize("card", [np.s_[230:370, 320:480], np.s_[225:385, 320:500], np.s_[220:380, 300:500]])
-def test_a_white_card_over_most_of_a_ring_is_not_taken_for_the_ring_s_colour(card):
-    bare = discs(215, (270, (45, 110, 30)), (180, (215,) * 3), (92, (35,) * 3), (24, (215,) * 3))
-    shadow = np.zeros(bare.shape, np.float32)
+BANDS = discs(215, (270, (45, 110, 30)), (180, (215,) * 3), (92, (35,) * 3), (24, (215,) * 3))
+
+
+def under_a_white_card(card):
+    shadow = np.zeros(BANDS.shape, np.float32)
     shadow[card] = 0.3
-    covered = np.uint8(bare * (1 - cv2.GaussianBlur(np.roll(shadow, (3, 3), (0, 1)), (0, 0), 3)))
+    covered = np.uint8(BANDS * (1 - cv2.GaussianBlur(np.roll(shadow, (3, 3), (0, 1)), (0, 0), 3)))
     covered[card] = 218
+    return covered
+
+
+@pytest.mark.parametrize("card", [np.s_[225:375, 315:485], np.s_[225:385, 320:500], np.s_[220:380, 300:500]])
+def test_a_white_card_over_most_of_a_ring_is_not_taken_for_the_ring_s_colour(card):
+    covered = under_a_white_card(card)
     assert find_board(covered, on_sheet=False).flags == ("centre_hidden",)
-    known = find_board(bare, on_sheet=False)
+    known = find_board(BANDS, on_sheet=False)
     assert refit_board(covered, known).band_bgr == known.band_bgr
+
+
+@pytest.mark.parametrize("half_px", [40, 55, 70, 85])
+def test_a_white_card_of_any_size_over_the_button_is_asked_about(half_px, tmp_path):
+    card = np.s_[300 - half_px : 300 + half_px, 390 - half_px : 410 + half_px]
+    cv2.imwrite(str(path := tmp_path / "end.png"), under_a_white_card(card))
+    assert shotrock.score_image(path, game="coin").reason == "object"
 
 
 def dartboard():
