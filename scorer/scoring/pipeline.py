@@ -115,7 +115,8 @@ def score_either_game(
     decision = score_picture(picture, likelier, board=None if trace else board, trace=trace)
     if share >= SURE_OF_GAME:
         return decision, likelier
-    rival = score_picture(picture, other, board=other_board)
+    # Stones that are not the coins' default colours are no reason to ask which game it is.
+    rival = score_picture(picture, replace(other, teams=likelier.teams and other.teams), board=other_board)
     # Read as the wrong game, most pictures need a review, so only the rival's score and its margin count.
     agree = decision.score == rival.score and (decision.status, rival.status) != ("scored", "too_close")
     if agree or decision.status == rival.status == "too_close":

@@ -44,7 +44,13 @@ def test_a_doubt_about_the_game_is_a_question_only_if_the_score_hangs_on_it(monk
     assert (result.game, result.reason) == ("table", reason)
 
 
-def test_so_it_is_where_the_other_game_would_be_too_close_to_call(monkeypatch):
+def test_stones_of_other_colours_than_red_and_blue_raise_no_such_question(monkeypatch):
+    monkeypatch.setattr("scorer.scoring.pipeline.stones_probability", lambda *_: 0.99)
+    result = blind(scene_of(DOME, (("yellow", 30, 10), ("red", -20, -60), ("yellow", -70, 40))))
+    assert (result.status, result.score.team) == ("scored", "yellow")
+
+
+def test_a_doubt_is_a_question_too_where_the_other_game_would_be_too_close_to_call(monkeypatch):
     monkeypatch.setattr("scorer.scoring.pipeline.stones_probability", lambda *_: 0.3)
     at_the_edge = ("red", 20, 10), ("red", 0, -99.95 - COIN.radius_mm), ("blue", 135, 0)
     assert blind(scene_of(COIN, at_the_edge)).reason == "game_unclear"
