@@ -14,7 +14,7 @@ from scenes.prints import Print, Texture
 from scenes.random_clutter import any_colour, between, placed, random_form, random_hand, random_person
 from scenes.random_ends import polar_point
 from scenes.random_pieces import any_seed
-from scenes.random_prints import WORDS, choose
+from scenes.random_prints import WORDS, choose, ring_radii
 from scenes.random_scenes import BENDS, View, framed, random_scene
 from scenes.round_things import ROUND_THINGS
 from scenes.scene import Form, Prop, Scene, Shadow, Table
@@ -77,7 +77,7 @@ def _other_proportions(rng: Generator, design: Print) -> Print:
     radius, inks = design.house_mm / 2, [ink for _, ink in design.rings if ink != design.paper]
     count = choose(rng, {2: 1, 3: 3, 4: 2, 5: 2, 6: 1})
     widths = np.append(rng.uniform(0.5, 1.5, count - 1), rng.uniform(0.4, 1.4))
-    radii = radius * np.cumsum(widths[::-1])[::-1] / widths.sum()
+    radii = ring_radii(radius, widths)
     gaps = count > 2 and rng.random() < 0.7
     colours: list[Rgb] = [
         design.paper if gaps and n % 2 else inks[n // 2] if gaps and n < 2 * len(inks) else any_colour(rng)
@@ -90,7 +90,7 @@ def _spaced_by_eye(rng: Generator, design: Print) -> Print:
     """The same rings or the outer two, unevenly, about a middle that may take up most of the house."""
     colours = [colour for _, colour in design.rings[: choose(rng, {2: 1, None: 1})]]
     widths = np.append(rng.uniform(0.6, 1.4, len(colours) - 1), rng.uniform(0.5, 2.4))
-    radii = design.house_mm / 2 * np.cumsum(widths[::-1])[::-1] / widths.sum()
+    radii = ring_radii(design.house_mm / 2, widths)
     return replace(design, rings=tuple(zip(radii.tolist(), colours, strict=True)))
 
 

@@ -9,7 +9,7 @@ from scenes.colours import Rgb, near
 from scenes.marks import Disc
 from scenes.prints import BLUE, INK, RED, Print, Texture
 from scenes.random_pieces import any_seed
-from scenes.random_prints import AMBER, GREEN, NAVY, SKY, choose
+from scenes.random_prints import AMBER, GREEN, NAVY, SKY, choose, ring_radii
 
 STYLES = ("circles", "chalk", "drawn", "pale", "painted", "mixed", "shaped")
 FELTS = {(36, 104, 62): 3.0, (44, 46, 50): 2.0, (30, 52, 110): 1.5, (110, 32, 40): 1.0, (70, 48, 36): 1.0}
@@ -46,7 +46,7 @@ def _in_circles(rng: Generator, design: Print, least_mm: float, most_mm: float) 
     """Two to five thin circles. The innermost may be as small as a piece."""
     count = choose(rng, {2: 1.5, 3: 4, 4: 3, 5: 1.5})
     widths = np.append(rng.uniform(0.8, 1.2, count - 1), rng.uniform(0.45, 1.1))
-    radii = design.house_mm / 2 * np.cumsum(widths[::-1])[::-1] / widths.sum()
+    radii = ring_radii(design.house_mm / 2, widths)
     width_mm = rng.uniform(least_mm, most_mm)
     return replace(
         design,

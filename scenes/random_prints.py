@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from scenes.colours import METALS, TEAM_PAINTS, Rgb, near
+from scenes.colours import METALS, TEAM_PAINTS, Array, Rgb, near
 from scenes.marks import Box, Disc, Lettering, Mark
 from scenes.prints import BLUE, INK, PAPER, RED, Game, Print
 from scenes.scene import Shape, Table
@@ -86,11 +86,16 @@ def random_table(rng: Generator) -> Table:
     return Table("plain", (base, (int(0.92 * red), int(0.92 * green), int(0.92 * blue))), turn)
 
 
+def ring_radii(radius: float, widths: Array) -> Array:
+    """Of rings whose widths, outermost first, share out this radius."""
+    return np.asarray(radius * np.cumsum(widths[::-1])[::-1] / widths.sum())
+
+
 def _rings(rng: Generator, game: Game, radius: float, paper: Rgb) -> tuple[tuple[float, Rgb], ...]:
     """Two to four rings around a button. Most prints leave every second one unprinted."""
     count = choose(rng, {2: 1, 3: 6, 4: 2})
     widths = np.append(rng.uniform(0.75, 1.25, count), rng.uniform(0.28, 0.6))
-    radii = radius * np.cumsum(widths[::-1])[::-1] / widths.sum()
+    radii = ring_radii(radius, widths)
     gaps, colours = count > 2 and rng.random() < 0.8, list[Rgb]()
     for index in range(count + 1):
         if (gaps and index % 2) or (not gaps and index == count):
