@@ -137,7 +137,9 @@ def test_a_changed_picture_gives_the_same_distances(picture, change, move):
 def test_any_print_is_found_out_to_its_outer_ring(rings, outline_mm):
     scene = with_print(PLAIN, rings=rings, paper=WHITE, ring_outline_mm=outline_mm)
     board = found_in(scene)
-    # An outline round a pale band is a narrow band of its own.
+    is_pale = min(rings[0][1]) >= 200
+    if not (is_pale and outline_mm):  # an outline round a pale band is a narrow band of its own
+        assert len(board.ring_radii) == len(rings)
     apart_mm = np.abs(np.subtract.outer(np.multiply(board.ring_radii, 100), [mm for mm, _ in rings]))
     assert max(*apart_mm.min(axis=0), *apart_mm.min(axis=1)) < outline_mm + 0.4
     assert worst_mm(scene, board) < 0.4
