@@ -4,6 +4,7 @@
     run ARGS                  shotrock ARGS
     run test [PYTEST ARGS]    the tests; --oldest first runs them on the oldest supported libraries
     run lint                  ruff, mypy, import-linter and shellcheck
+    run train FOLDER [ARGS]   fit every learned number again
     run wheels                check that the lock installs on each supported system
 
 `run` and `run.cmd` find a Python and start this. SHOTROCK_VENV names another folder for the environment.
@@ -63,7 +64,8 @@ class Environment:
         if self._stamp(lock) == state:
             return
         say("installing the libraries, which takes a minute or two, once")
-        self._pip_install("-r", ROOT / "locks" / f"{lock}.txt")
+        # Which GPU libraries PyTorch needs depends on its build, so that lock leaves them to pip.
+        self._pip_install("-r", ROOT / "locks" / f"{lock}.txt", with_needs=lock == "train")
         if lock != "run":
             self._pip_install("-r", ROOT / "locks" / "source-only.txt")
         self._pip_install("--editable", ROOT)
@@ -113,8 +115,9 @@ class Environment:
         if not (succeeds(*make) or (succeeds(*make, "--without-pip") and succeeds(*supply_pip))):
             stop("could not make the environment; on Debian or Ubuntu, install python3-venv.")
 
-    def _pip_install(self, *what: str | Path) -> None:
-        options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary", ":all:"]
+    def _pip_install(self, *what: str | Path, with_needs: bool = False) -> None:
+        options = ["--quiet", "--disable-pip-version-check", "--only-binary", ":all:"]
+        options += [] if with_needs else ["--no-deps"]
         command = [self.python, "-m", "pip", "install", *options, *what]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode:
@@ -193,6 +196,9 @@ def main(arguments: list[str]) -> NoReturn:
     environment.install("dev" if command in ("lint", "wheels") else "run")
     if command == "lint":
         lint(environment)
+    if command == "train":
+        environment.install("train")
+        sys.exit(environment.call("python", "-m", "training", *arguments[1:], folder=ROOT))
     if command == "wheels":
         environment.become(str(ROOT / "locks" / "check_wheels.py"))
     # -P keeps the user's own web.py or scorer/ from shadowing ours.

@@ -4,12 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 
 Json = dict[str, Any]
 DEAD_HEAT_MM = 0.05  # to call a smaller gap is wrong, whichever way the call goes
+IN_VIEW = 0.9  # the share of a piece that shows
+BANDS = (0.5, 0.9, 0.99, 0.998, 1)  # of confidence
 Outcome = Literal["right", "wrong", "uncalled", "refused"]
 
 
@@ -86,6 +89,12 @@ def _tilt(case: Json) -> str | None:
     return "tilt under 10" if degrees < 10 else "tilt 10 to 30" if degrees < 30 else "tilt over 30"
 
 
+def _view(case: Json) -> str:
+    shares = [piece["visible"] for piece in case.get("pieces", ()) if "visible" in piece]
+    view = "tidy" if not shares else "in view" if min(shares) >= IN_VIEW else "covered"
+    return f"{view}, no flags" if case.get("no_flags") else view
+
+
 GROUPINGS: list[Callable[[Json], Iterable[str | None]]] = [
     lambda case: [case.get("piece_kind", case["game"])],
     lambda case: [_tilt(case)],
@@ -93,6 +102,8 @@ GROUPINGS: list[Callable[[Json], Iterable[str | None]]] = [
     lambda case: [case["group"]],
     lambda case: case["variant"].split("+") if case["group"] in ("hard", "clutter", "coins") else [],
     lambda case: ["up to 3 pieces" if len(case.get("pieces", ())) <= 3 else "more pieces"],
+    lambda case: ["two stones" if (case["game"], len(case.get("pieces", ()))) == ("table", 2) else "others"],
+    lambda case: [_view(case)],
     lambda case: list(case.get("bulges", ()))[:1],
 ]
 HEADING = (
@@ -111,7 +122,7 @@ def _row(name: str, comparisons: Sequence[Comparison]) -> str:
     called = (
         f"{(outcomes['right'] + outcomes['wrong']) / callable_ends:6.1%}" if callable_ends else f"{'-':>6}"
     )
-    row = f"{name:16}{len(comparisons):5} {outcomes['wrong']:5} {called}"
+    row = f"{name:17}{len(comparisons):4} {outcomes['wrong']:5} {called}"
     row += f" | {sum(v.missed for v in comparisons):6} {sum(v.invented for v in comparisons):8}"
     if errors := [error for comparison in comparisons for error in comparison.errors]:
         median, p95, most = np.percentile([abs(error.mm) for error in errors], [50, 95, 100])
@@ -134,6 +145,27 @@ def table(comparisons: Sequence[Comparison]) -> Iterator[str]:
         if len(groups) > 1:
             yield ""
             yield from (_row(name, groups[name]) for name in sorted(groups))
+
+
+def calibration(
+    comparisons: Iterable[Comparison], bands: Sequence[float] = BANDS
+) -> list[tuple[int, float, float]]:
+    """For each band of confidence: the answers in it, their mean confidence, and the share that is right."""
+    answers = np.reshape(
+        [
+            (one.answer["confidence"], one.case["score"] == one.answer["score"])
+            for one in comparisons
+            if one.answer.get("confidence") and "score" in one.case
+        ],
+        (-1, 2),
+    )
+    parts = (answers[(low <= answers[:, 0]) & (answers[:, 0] < high)] for low, high in pairwise(bands))
+    return [(len(part), *part.sum(axis=0) / max(len(part), 1)) for part in parts]
+
+
+def calibration_table(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    for low, (count, stated, right) in zip(BANDS, calibration(comparisons), strict=False):
+        yield f"confidence from {low:5.1%}: {count:5} answers, stated {stated:7.2%}, right {right:7.2%}"
 
 
 def failures(comparisons: Sequence[Comparison]) -> Iterator[str]:

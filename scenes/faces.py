@@ -88,3 +88,16 @@ def cap_face(seed: int, width_px: float) -> Array:
         canvas.fill(ink, polar(0.12, 12, (rng.normal(0, 0.2), 0.65 * side)))
     colour, cover = canvas.planes()
     return _resolved(np.dstack([colour * cover[..., None], cover]), width_px)
+
+
+@lru_cache(maxsize=32)
+def label_face(seed: int, width_px: float) -> Array:
+    """The same for a coin's number, on a round label or on the coin itself."""
+    rng, canvas = np.random.default_rng(seed), _blank()
+    paper, ink = ((238, 238, 234), (30, 30, 34))[:: rng.choice([1, 1, -1])]
+    if rng.random() < 0.7:
+        canvas.fill(paper, polar(rng.uniform(0.3, 0.72), 48, tuple(rng.normal(0, 0.03, 2))))
+    if rng.random() < 0.9:
+        canvas.text(ink, pick(rng, SIGNS), (0, 0), rng.uniform(0.5, 1))
+    colour, cover = canvas.planes()
+    return _resolved(np.dstack([colour * cover[..., None], cover]), width_px)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scenes.colours import TEAM_PAINTS, Rgb, near
 from scenes.marks import Point
 from scenes.prints import Decal, Print
-from scenes.random_clutter import FAMILY, between, placed, random_decal, random_form
+from scenes.random_clutter import FAMILY, any_colour, between, placed, random_decal, random_form
 from scenes.random_ends import polar_point
 from scenes.random_pieces import any_seed, laid_on
 from scenes.random_prints import choose
@@ -17,8 +17,6 @@ from scenes.scene import Form, Look, Piece, Prop, Scene, Sensor
 from scenes.training import HOUSE_RADIUS_MM, anywhere, scatter, training_scene
 
 HOUSE_FILLED = 0.27  # the share of the house under pieces, which leaves bare rings to compare them with
-PHOTO_RADIUS_PX = (16, 24)  # of a piece; a photo has more detail than the view that is made from it
-MAX_FINE_VIEW_PX = 560
 MAX_STICKER = 0.55  # coin radii; a larger flat disc may be small change, and must not be learnt as print
 
 
@@ -106,19 +104,20 @@ def camouflage_scene(seed: int) -> Scene:
         for decal in design.decals
         if rng.random() < 0.5 and not _could_be_a_coin(decal, design, radius_mm)
     ]
-    steep = design.game == "table" and rng.random() < 0.35
     scene = replace(
         scene,
         print=replace(design, decals=tuple(decals)),
         pieces=tuple(_camouflaged(rng, piece, design) for piece in laid),
-        camera=replace(scene.camera, tilt_deg=rng.uniform(20, 42)) if steep else scene.camera,
         light=replace(scene.light, exposure=rng.uniform(0.45, 1.05), sparkles=0),
     )
     return replace(scene, props=_thin_things(rng, scene, radius_mm))
 
 
-def _small_form(rng: Generator, scene: Scene, radius_mm: float) -> Form:
+def small_form(rng: Generator, scene: Scene, radius_mm: float) -> Form:
     """Large things are seldom missed, so most of these are about the size of a piece."""
+    if rng.random() < 0.1:  # a tin, a lid or a stack of chips
+        size_mm, colours = radius_mm * rng.uniform(1.1, 2.4), tuple(any_colour(rng) for _ in range(4))
+        return Form("tin", size_mm, size_mm * rng.uniform(0.25, 0.9), colours, any_seed(rng))
     kind = choose(
         rng, {kind: share for kind, (share, *_) in FAMILY.items()} | {"cap": 3, "crisp": 3, "key": 2}
     )
@@ -157,8 +156,8 @@ def cluttered_scene(seed: int) -> Scene:
     if scene.print.game == "coin":
         scene = replace(scene, pieces=_stacked(rng, scene.pieces))
     props: list[Prop] = []
-    for _ in range(2 * round(HOUSE_RADIUS_MM / radius_mm)):
-        form, under = _small_form(rng, scene, radius_mm), scene.pieces[rng.integers(len(scene.pieces))]
+    for _ in range(round(1.6 * HOUSE_RADIUS_MM / radius_mm)):
+        form, under = small_form(rng, scene, radius_mm), scene.pieces[rng.integers(len(scene.pieces))]
         over = form.kind not in ("cap", "die") and rng.random() < 0.6
         about, within_mm = ((under.x_mm, under.y_mm), 0.6 * form.size_mm) if over else ((0, 0), 140)
         at = polar_point(within_mm * rng.random(), rng.uniform(0, math.tau), about)
@@ -167,24 +166,16 @@ def cluttered_scene(seed: int) -> Scene:
     return replace(scene, props=tuple(props))
 
 
-def fine_view_scene(seed: int) -> Scene:
-    """Any of the others through a longer lens, so that a rim, a crimp or a cut edge shows."""
+def hard_scene(seed: int) -> Scene:
+    """Any of the others, and now and then with a sticker of a piece's own size and colour."""
     rng = np.random.default_rng([seed, 104])
-    scene = choose(rng, {cluttered_scene: 5, camouflage_scene: 2.5, lookalike_scene: 1, training_scene: 1.5})(
+    scene = choose(rng, {cluttered_scene: 4, camouflage_scene: 2.5, lookalike_scene: 1.5, training_scene: 2})(
         seed
     )
-    design, camera = scene.print, scene.camera
-    radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
-    stickers = []
-    for index in rng.integers(len(scene.pieces), size=rng.integers(3)):
-        piece, at = scene.pieces[index], polar_point(HOUSE_RADIUS_MM * rng.random(), rng.uniform(0, math.tau))
-        sticker = random_decal(rng, design, "sticker", at, radius_mm * rng.uniform(0.55, 1))
-        colours = (near(piece.paint, rng, 10), *sticker.colours[1:]) if piece.paint else sticker.colours
-        stickers.append(replace(sticker, colours=colours))
-    focal_px = max(rng.uniform(*PHOTO_RADIUS_PX) * camera.distance_mm / radius_mm, camera.focal_px)
-    side_px = min(int(2.9 * HOUSE_RADIUS_MM * focal_px / camera.distance_mm), MAX_FINE_VIEW_PX)
-    return replace(
-        scene,
-        print=replace(design, decals=(*design.decals, *stickers)),
-        camera=replace(camera, size=(side_px, side_px), focal_px=focal_px),
-    )
+    design, piece = scene.print, scene.pieces[0]
+    if rng.random() > 0.3:
+        return scene
+    at = polar_point(HOUSE_RADIUS_MM * rng.random(), rng.uniform(0, math.tau))
+    sticker = random_decal(rng, design, "sticker", at, piece.shape.radius_mm * rng.uniform(0.55, 1))
+    colours = (near(piece.paint, rng, 10), *sticker.colours[1:]) if piece.paint else sticker.colours
+    return replace(scene, print=replace(design, decals=(*design.decals, replace(sticker, colours=colours))))

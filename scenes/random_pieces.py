@@ -58,6 +58,10 @@ def counter_look(rng: Generator) -> Look:
     return Look(any_seed(rng), rng.uniform(0.85, 1.1), relief, rng.uniform(0, 0.04), rng.uniform(0, 0.25))
 
 
+def numbered(piece: Piece) -> Piece:
+    return replace(piece, look=replace(piece.look or Look(relief=0), lettered=True))
+
+
 def stone_shape(rng: Generator, diameter_mm: float, kind: str) -> Shape:
     """A `dome`, a `ball` or a `granite` stone."""
     shape = random_shape(rng, "granite" if kind == "granite" else "dome", 200, ("red", "blue"))
@@ -65,8 +69,8 @@ def stone_shape(rng: Generator, diameter_mm: float, kind: str) -> Shape:
     if kind == "granite":
         level = int(rng.uniform(60, 200))
         grey = near((level, level, int(level * rng.uniform(0.88, 1.03))), rng, 5)
-        shape = replace(shape, top=rng.uniform(0.55, 0.85), grey=grey, handle=bool(rng.random() < 0.95))
-        tall = rng.uniform(0.36, 0.56)
+        shape = replace(shape, top=rng.uniform(0.5, 0.85), grey=grey, handle=bool(rng.random() < 0.95))
+        tall = rng.uniform(0.36, 0.66)
     else:
         shape = replace(shape, handle=bool(rng.random() < 0.65), gloss=rng.uniform(0.1, 1.2))
     if kind == "ball":

@@ -53,7 +53,7 @@ class Look:
     tarnish: float = 0.2  # the contrast of blotches
     shine: float = 0.5  # coins: how much is mirrored; stones: the highlights of further lamps
     second: Rgb | None = None  # the middle of a two-metal coin, or a stone's handle
-    lettered: bool = False  # stones: the cap
+    lettered: bool = False  # a stone's cap, or a coin that is numbered or labelled
 
 
 @dataclass(frozen=True)

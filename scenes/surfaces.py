@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scenes.colours import Array, linear
-from scenes.faces import FACE_PX, cap_face, coin_face
+from scenes.faces import FACE_PX, cap_face, coin_face, label_face
 from scenes.marks import Lettering
 from scenes.scene import Light, Look, Shape
 from scenes.solids import Hits, Solid
@@ -52,6 +52,9 @@ def _shade_used_coin(
     albedo = finish.paint[:, None] * tone
     if look.second:
         albedo += middle * (linear(look.second)[:, None] * tone - albedo)
+    if look.lettered:
+        label = _face_at(label_face(look.seed, finish.width_px), hits.point, shape.radius_mm)
+        albedo = albedo * (1 - label[3]) + label[:3]
     bearing = np.arctan2(lamp[1], lamp[0]) + rng.normal(0, 0.4)
     cos, sin = math.cos(bearing), math.sin(bearing)
     facing = np.where(on_top, -slope_x * cos - slope_y * sin, hits.normal[0] * cos + hits.normal[1] * sin)

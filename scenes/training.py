@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from scenes.camera import FULL_FRAME_DIAGONAL_MM, Camera
 from scenes.colours import METALS, TEAM_PAINTS, Rgb, near
+from scenes.home_prints import STYLES, restyled
 from scenes.marks import Box, Mark, Point
 from scenes.prints import Decal, Print, Texture
 from scenes.random_clutter import (
@@ -31,6 +32,7 @@ from scenes.random_pieces import (
     counter_look,
     laid_on,
     metal_coin,
+    numbered,
     stone_look,
     stone_shape,
 )
@@ -42,7 +44,9 @@ SETS = {"metal": 27, "painted": 20, "counters": 8, "dome": 11, "ball": 8, "grani
 COIN_KINDS = ("metal", "painted", "counters")
 HOUSE_MM = 200.0
 HOUSE_RADIUS_MM = HOUSE_MM / 2
-MAX_SIZE = (560, 480)
+MAX_SIZE = (600, 520)
+PIECE_PX = (8, 17, 24)  # the least, usual and greatest radius; a photo has more detail than a view of it
+FARTHEST_MM = 300  # at which anything is put
 TRIES = 12
 
 
@@ -53,10 +57,12 @@ def training_scene(seed: int) -> Scene:
     radius = HOUSE_RADIUS_MM * (
         rng.uniform(0.07, 0.095) if kind == "ice" else rng.triangular(0.07, 0.14, 0.22)
     )
-    camera, design = _camera(rng), _print(rng, kind, radius)
+    camera, design = _camera(rng, radius), _print(rng, kind, radius)
     design = replace(design, decals=any_decals(rng, design, camera, radius))
     teams = random_teams(rng, design.game)
-    loose = _pieces(rng, kind, radius, design, teams)
+    loose = _pieces(rng, kind, radius, design, teams)[: choose(rng, {None: 17, int(rng.integers(1, 5)): 3})]
+    if kind in COIN_KINDS and rng.random() < 0.12:
+        loose = [numbered(piece) for piece in loose]
     overlaps = rng.uniform(0, 0.2) if design.game == "coin" else 0
     pieces = scatter(rng, loose, design, partial(anywhere, rng, camera), overlaps)
     table = random_table(rng)
@@ -69,13 +75,13 @@ def training_scene(seed: int) -> Scene:
     return Scene(design, pieces, camera, light, table, sensor, (), props, teams, "training", kind, draft=True)
 
 
-def _camera(rng: Generator) -> Camera:
-    house_px = rng.triangular(88, 95, 150)
-    width, height = (min(int(house_px * rng.uniform(3.4, 4.4)), limit) for limit in MAX_SIZE)
-    focal_px = between(rng, 28, 70) * math.hypot(width, height) / FULL_FRAME_DIAGONAL_MM
-    tilt = rng.uniform(0, 20) if rng.random() < 0.75 else rng.uniform(20, 45)
+def _camera(rng: Generator, radius_mm: float) -> Camera:
+    house_px = float(np.clip(rng.triangular(*PIECE_PX) * HOUSE_RADIUS_MM / radius_mm, 75, 200))
+    width, height = (min(int(house_px * rng.uniform(2.9, 4.2)), limit) for limit in MAX_SIZE)
+    focal_px = between(rng, 28, 80) * math.hypot(width, height) / FULL_FRAME_DIAGONAL_MM
+    tilt = rng.uniform(*choose(rng, {(0, 20): 11, (20, 45): 5, (45, 70): 4}))
     azimuth, roll = rng.uniform(0, 360, 2).tolist()
-    aim = rng.normal(0, 18), rng.normal(0, 18)
+    aim = rng.normal(0, 14), rng.normal(0, 14)
     return Camera((width, height), focal_px, focal_px * HOUSE_RADIUS_MM / house_px, tilt, azimuth, roll, aim)
 
 
@@ -86,7 +92,7 @@ def anywhere(rng: Generator, camera: Camera) -> Point:
         return distance * math.cos(angle), distance * math.sin(angle)
     x_px, y_px = rng.uniform(0, camera.size)[:, None]
     x, y, _ = meet_sheet((), camera.position_mm, camera.rays(x_px, y_px))
-    return float(x[0]), float(y[0])
+    return (float(x[0]), float(y[0])) if math.hypot(x[0], y[0]) < FARTHEST_MM else anywhere(rng, camera)
 
 
 def recoloured(rng: Generator, design: Print) -> Print:
@@ -129,17 +135,24 @@ def as_ice(rng: Generator, design: Print) -> Print:
     )
 
 
+def any_texture(rng: Generator) -> Texture:
+    """Of cloth, paper, metal or wood."""
+    return Texture(
+        twill=between(rng, 0.02, 0.2) * (rng.random() < 0.4),
+        pitch_mm=rng.uniform(2, 5),
+        turn_deg=rng.uniform(0, 180),
+        mottle=rng.uniform(0, 0.06),
+        sheen=between(rng, 0.004, 0.05) * (rng.random() < 0.4),
+        seed=any_seed(rng),
+        grain=between(rng, 0.02, 0.14) * (rng.random() < 0.4),
+    )
+
+
 def _print(rng: Generator, kind: str, radius_mm: float) -> Print:
     design = random_print(rng, "coin" if kind in COIN_KINDS else "table", HOUSE_MM, 2 * radius_mm)
-    texture = Texture(
-        twill=between(rng, 0.02, 0.16) * (rng.random() < 0.5 and kind != "ice"),
-        pitch_mm=rng.uniform(2.2, 5),
-        turn_deg=rng.uniform(0, 180),
-        mottle=rng.uniform(0, 0.05),
-        sheen=between(rng, 0.004, 0.05) * (rng.random() < 0.45),
-        seed=any_seed(rng),
-    )
-    design = replace(design, texture=texture if rng.random() < 0.5 else None)
+    if kind != "ice" and rng.random() < 0.2:
+        return restyled(rng, design, str(rng.choice(STYLES)))
+    design = replace(design, texture=any_texture(rng) if kind != "ice" and rng.random() < 0.5 else None)
     if kind == "ice":
         return as_ice(rng, design)
     design = replace(recoloured(rng, design), rail=design.rail and rng.random() < 0.4)
@@ -186,7 +199,7 @@ def _pieces(
     rng: Generator, kind: str, radius_mm: float, design: Print, teams: tuple[str, str]
 ) -> list[Piece]:
     """All on the button, as yet."""
-    count = int(rng.integers(12, 29 if radius_mm < 16 else 19))
+    count = int(rng.integers(10, 25 if radius_mm < 16 else 17))
     paints = _paints(rng, design, teams)
     pieces = [
         Piece(teams[n % 2], 0, 0, turn_deg=rng.uniform(0, 360), paint=paints[teams[n % 2]])

@@ -1,15 +1,17 @@
 """What lies on the board. All lengths are in house radii, and pixels are those of `Picture.bgr`."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from calibration.arrays import Point
 from calibration.board import Board
 from scorer.rules.ruleset import Colour
 
-# A "stranger" is a piece in neither team's colour, and "camouflage" a ring on which a piece would not show.
+# A "stranger" is a piece in neither team's colour.
 ObstructionKind = Literal["hand", "object", "glare", "stranger", "camouflage"]
+# Probabilities. No call hangs on them: they say what is marked and named, and followed in live play.
+SURE, SUSPECTED = 0.95, 0.02
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,31 @@ class Piece:
     sd: float  # its own error, in each direction
     # How far it moves with one standard deviation of each error that all pieces share; empty for none.
     shared: tuple[Point, ...] = ()
-    # "doubtful" (may be no piece), "colour_unclear", "leaning", "cut_off", "by_player"; and
-    # "played" for a coin that is known to have been spun, so that a corner area does not excuse it.
+    # "leaning", "cut_off", "by_player"; and "played" for a coin that is known to have been spun, so that a
+    # corner area does not excuse it.
     flags: tuple[str, ...] = ()
     radius: float | None = None  # its own, where it differs from the set's
+    probability: float = 1.0  # that it is a piece at all
+    colour_probability: float = 1.0  # that it is this team's, if so
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.probability < SURE
+
+    @property
+    def is_colour_unclear(self) -> bool:
+        return self.colour_probability < SURE
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """As results name them."""
+        return ("doubtful",) * self.is_doubtful + ("colour_unclear",) * self.is_colour_unclear
+
+    def migrated(self) -> "Piece":
+        """Reports and saved ends of version 1 have flags in place of the probabilities."""
+        names = {"doubtful": "probability", "colour_unclear": "colour_probability"}
+        even: dict[str, Any] = {names[flag]: 0.5 for flag in self.flags if flag in names}
+        return replace(self, flags=tuple(flag for flag in self.flags if flag not in names), **even)
 
     @property
     def distance(self) -> float:
@@ -55,12 +78,14 @@ class Piece:
 
 @dataclass(frozen=True)
 class Obstruction:
-    """Something that is neither print nor piece, and is large enough to be or hide a piece."""
+    """A place where a piece may lie besides those that are listed: something there could be or hide one."""
 
     kind: ObstructionKind
     nearest: float  # the least distance from the button at which it could hide a piece's centre
     outline: tuple[Point, ...] = ()
     team: Colour | None = None  # where it could hide only this team's pieces
+    probability: float = 0.5  # that a piece is there
+    farthest: float | None = None  # where it is wider than a piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +103,14 @@ class Position:
     size_as_given: bool = True  # False where the pieces are plainly not the size that the players gave
     # False where frames before this one show that nothing lies out of the picture.
     may_lie_out_of_view: bool = True
-    colours_seen: tuple[
-        Colour, ...
-    ] = ()  # what the pieces look like, where that is not what the teams are called
+    misnamed: tuple[tuple[Colour, float], ...] = ()  # the probability that a team has another colour
+    colours_seen: tuple[Colour, ...] = ()  # what the pieces look like, where the teams are called otherwise
     as_taught: bool = True  # False where the pieces are plainly not those that the players taught
+
+    @property
+    def covers(self) -> tuple[Obstruction, ...]:
+        """The obstructions that are more than a faint suspicion."""
+        return tuple(one for one in self.obstructions if one.probability > SUSPECTED or one.kind == "hand")
 
     def radius_of(self, piece: Piece) -> float:
         return piece.radius or self.shape.radius

@@ -5,7 +5,7 @@ import math
 from calibration.arrays import Point
 from calibration.camera import Camera
 from scorer.config import TableConfig
-from scorer.result import Margin, MeasuredPiece, Result
+from scorer.result import Alternative, Margin, MeasuredPiece, Result
 from scorer.scoring.decision import Decision, ScoredPiece
 
 __all__ = ["Result", "failure", "report"]
@@ -25,6 +25,10 @@ def report(call: Decision, setup: TableConfig, image: str | None = None, scale: 
         message=call.message,
         game=setup.rules.name if position or not setup.otherwise else None,
         score=call.score,
+        confidence=None if call.confidence is None else _probability(call.confidence),
+        alternatives=tuple(
+            Alternative(one.team, one.points, _probability(p)) for one, p in call.alternatives
+        ),
         closest=call.closest,
         button_px=_file_px(camera, (0.0, 0.0), scale) if camera else None,
         pieces=tuple(_piece(called, camera, setup, scale) for called in call.pieces) if camera else (),
@@ -71,6 +75,11 @@ def _margin(call: Decision, setup: TableConfig) -> Margin | None:
 def _file_px(camera: Camera, point: Point, scale: float) -> Point:
     u, v = (camera.to_image(point) + 0.5) * scale - 0.5  # pixels scale about their corner, not their centre
     return round(float(u), PX_DIGITS), round(float(v), PX_DIGITS)
+
+
+def _probability(share: float) -> float:
+    """Rounded down, so that no confidence passes the threshold by rounding."""
+    return math.floor(share * 1e4 + 1e-6) / 1e4
 
 
 def _radii(length: float) -> float:

@@ -34,6 +34,15 @@ class Margin:
     uncertainty_mm: float | None
 
 
+@dataclass(frozen=True)
+class Alternative:
+    """Another score that the end may have."""
+
+    team: str | None
+    points: int
+    probability: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """What one picture says."""
@@ -44,6 +53,8 @@ class Result:
     message: str
     game: str | None = None  # as given, or as the picture shows it; None where it shows no house
     score: EndScore | None = None
+    confidence: float | None = None  # the probability that `score` is true
+    alternatives: tuple[Alternative, ...] = ()  # likeliest first
     closest: str | None = None
     button_px: tuple[float, float] | None = None
     pieces: tuple[MeasuredPiece, ...] = ()  # nearest first

@@ -7,9 +7,18 @@ from shotrock.import_guard import refuse_shadows
 
 refuse_shadows()
 
-from scorer.result import Margin, MeasuredPiece, Result
+from scorer.result import Alternative, Margin, MeasuredPiece, Result
 from scorer.rules.end import EndScore
 from shotrock.api import score_image, score_positions
 
-__all__ = ["EndScore", "Margin", "MeasuredPiece", "Result", "__version__", "score_image", "score_positions"]
+__all__ = [
+    "Alternative",
+    "EndScore",
+    "Margin",
+    "MeasuredPiece",
+    "Result",
+    "__version__",
+    "score_image",
+    "score_positions",
+]
 __version__ = "0.1.0"

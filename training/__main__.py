@@ -1,6 +1,7 @@
-"""Fits the networks that find the board, on generated scenes. Run it again to carry on after a stop."""
+"""Fits every number that shotrock learns, on generated scenes. Run it again to carry on after a stop."""
 
 import argparse
+import hashlib
 import importlib
 from dataclasses import replace
 from pathlib import Path
@@ -8,37 +9,52 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from training.cache import fingerprint, load, render
-from training.loop import export, train
+from training import calibrators, ends
+from training.cache import NETWORK, fingerprint, load, render
 
-NETWORKS = ("house", "sides")
+NETWORKS = ("house", "sides", "pieces")
+PARTS = (*NETWORKS, "calibrators")
 
 
-def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("folder", type=Path, help="keeps the examples and the checkpoints")
-    parser.add_argument("--only", choices=NETWORKS, action="append", help="this one, and not all")
-    parser.add_argument("--share", type=float, default=1.0, help="of the scenes and the steps, for a trial")
-    parser.add_argument("--output", type=Path, help="a folder for the results, in place of the product's own")
-    parser.add_argument("--jobs", type=int, default=2, help="processes that render")
-    parser.add_argument("--as", dest="name", help="carry on with this subfolder, though the code has changed")
-    options = parser.parse_args(arguments)
-    cv2.setNumThreads(1)
-    tasks = {name: importlib.import_module(f"training.{name}").TASK for name in options.only or NETWORKS}
-    folder = options.folder / (options.name or fingerprint())
+def _share_of(options: argparse.Namespace, *parts: range) -> list[range]:
+    return [seeds[: 2 + int(options.share * len(seeds))] for seeds in parts]
+
+
+def _train_networks(names: list[str], folder: Path, options: argparse.Namespace) -> None:
+    from training.loop import export, train
+
+    tasks = {name: importlib.import_module(f"training.{name}").TASK for name in names}
     for name, task in tasks.items():
         print(f"{name}, in {folder}", flush=True)
         alike = {other: one.examples for other, one in tasks.items() if one.seeds == task.seeds}
-        parts = [
-            seeds[: 2 + int(options.share * len(seeds))] for seeds in (task.seeds, task.validation_seeds)
-        ]
+        parts = _share_of(options, task.seeds, task.validation_seeds)
         for seeds in parts:
             render(alike, seeds, folder, options.jobs)
         examples, held_out = (load(name, seeds, folder) for seeds in parts)
         task = replace(task, steps=max(round(options.share * task.steps), 2))
         network = train(task, examples, held_out, folder / f"{name}-{task.steps}.pt")
         path = options.output / task.weights.name if options.output else task.weights
-        export(network, task.sample(examples[0], np.random.default_rng(0))[0], path)
+        export(network, task.sample(examples[0], np.random.default_rng(0))[0], path, any_size=task.any_size)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("folder", type=Path, help="keeps the examples and the checkpoints")
+    parser.add_argument("--only", choices=PARTS, action="append", help="this one, and not all")
+    parser.add_argument("--share", type=float, default=1.0, help="of the scenes and the steps, for a trial")
+    parser.add_argument("--output", type=Path, help="a folder for the results, in place of the product's own")
+    parser.add_argument("--jobs", type=int, default=2, help="processes that render")
+    parser.add_argument("--as", dest="name", help="carry on with this subfolder, though the code has changed")
+    options = parser.parse_args(arguments)
+    cv2.setNumThreads(1)
+    folder, parts = options.folder / (options.name or fingerprint()), options.only or PARTS
+    if names := [name for name in NETWORKS if name in parts]:
+        _train_networks(names, folder, options)
+    if "calibrators" in parts:
+        path = options.output / calibrators.WEIGHTS.name if options.output else calibrators.WEIGHTS
+        network = f"rows-{hashlib.sha256(NETWORK.read_bytes()).hexdigest()[:12]}"
+        seeds = _share_of(options, ends.SEEDS, ends.VALIDATION_SEEDS)
+        calibrators.calibrate(seeds, folder, network, options.jobs, path)
 
 
 if __name__ == "__main__":

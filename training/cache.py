@@ -2,10 +2,11 @@
 
 import hashlib
 import multiprocessing
+import os
 import pickle
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import cv2
 
 ROOT = Path(__file__).parents[1]
+NETWORK = ROOT / "scorer/pieces/seeing/network.onnx"
 SHARD = 100  # seeds to a file
 SOURCES = ("scenes", "training", "calibration", "scorer/pieces")
 
@@ -52,3 +54,13 @@ def render(makers: Makers, seeds: range, folder: Path, jobs: int) -> None:
 
 def load(name: str, seeds: range, folder: Path) -> list[Any]:
     return [one for part in _shards(seeds) for one in pickle.loads(_path(folder, name, part).read_bytes())]
+
+
+@lru_cache(maxsize=1)
+def _shard(name: str, first: int, folder: Path) -> list[Any]:
+    return list(pickle.loads(max(folder.glob(f"{name}-{first}-*.pickle"), key=os.path.getsize).read_bytes()))
+
+
+def load_one(name: str, seed: int, folder: Path) -> Any:
+    """Where each seed gives one example, and the first seed is a multiple of `SHARD`."""
+    return _shard(name, seed - seed % SHARD, folder)[seed % SHARD]

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from calibration.arrays import Floats
 from training.optimiser import Optimiser, pace_at
 
-CHECKPOINT_EVERY, VALIDATION_BATCHES = 500, 30
+CHECKPOINT_EVERY, VALIDATION_BATCHES = 1000, 30
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Task:
     losses: Callable[..., Tensor]  # from the outputs and the targets
     steps: int
     batch: int
+    bfloat16: bool = False  # twice as fast where the processor has it
+    any_size: bool = False  # of the inputs, once exported
 
 
 def _batch(task: Task, examples: Sequence[Any], rng: np.random.Generator) -> list[Tensor]:
@@ -36,7 +38,9 @@ def _batch(task: Task, examples: Sequence[Any], rng: np.random.Generator) -> lis
 
 def _losses(task: Task, network: nn.Module, examples: Sequence[Any], *seed: int) -> Tensor:
     inputs, *targets = _batch(task, examples, np.random.default_rng(seed))
-    return task.losses(network(inputs), *targets)
+    with torch.autocast("cpu", enabled=task.bfloat16):
+        outputs = network(inputs)
+    return task.losses(outputs.float(), *targets)
 
 
 def _mean_in_words(losses: list[Tensor]) -> str:

@@ -26,7 +26,7 @@ def _layer(inputs: int, outputs: int, size: PAIR, stride: int = 1, dilation: int
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class StripNetwork(nn.Module):  # type: ignore[misc,unused-ignore]
+class StripNetwork(nn.Module):  # type: ignore[misc]
     """It finds marks, pools them along each row, and then relates the rows and any sides."""
 
     def __init__(self, outputs: int, sides: int = 1) -> None:

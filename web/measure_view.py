@@ -12,15 +12,17 @@ from calibration.numerics import circle_points
 from scorer import phrases
 from scorer.config import TableConfig
 from scorer.drawing.canvas import closed
-from scorer.drawing.overlay import PIECE_DOUBTS, line_points, patches, rim
+from scorer.drawing.overlay import line_points, patches, rim
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.teaching import locate_spots
 from scorer.position import Position
 from scorer.report import report
 from scorer.result import Result
+from scorer.scoring.corrections import Correction
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision, Margin
 from scorer.scoring.margins import is_certain, pair_margin
+from scorer.scoring.question import likely_scores, question_of
 from scorer.scoring.ranking import Ranking
 from scorer.session.measurements import Measurement
 from scorer.storage.serialisers import Json
@@ -70,11 +72,13 @@ def _position_json(measurement: Measurement, position: Position) -> Json:
                 "outline": _listed(camera.to_image(patch.outline)),
                 "stops_score": patch.stops_score,
             }
-            for patch in patches(position, config)
+            for patch in patches(position, decision)
         ],
         "spots": list(_spots(measurement, position)),
         "nearest": _nearest(measurement, position),
         "margin": _margin(measurement, position),
+        "likely_scores": likely_scores(decision),
+        "question": _question(decision, position, config),
     }
 
 
@@ -118,9 +122,36 @@ def _pieces(position: Position, decision: Decision, config: TableConfig) -> Iter
             "counts": measured.counts,
             "in_house": dict(position.ruled_in_house).get(scored.index, bool(touches)),
             "out": not scored.in_play,
-            "doubts": sorted(PIECE_DOUBTS & set(scored.flags))
-            + ["line_unclear"] * (scored.index in disputed),
+            "is_asked_about": any(doubt.piece == scored.index for doubt in decision.doubts),
+            "doubts": [*piece.doubts, *["line_unclear"] * (scored.index in disputed)],
         }
+
+
+def _question(decision: Decision, position: Position, config: TableConfig) -> Json | None:
+    """A close measure has a card of its own."""
+    question, camera = question_of(decision, config), position.board.camera
+    if question is None or decision.status != "needs_review":
+        return None
+
+    def edit(correction: Correction | None) -> Json:
+        if correction is None:
+            return {
+                "edit": "remove",
+                "px": _listed(camera.to_image(question.outline.mean(axis=0))),
+                "is_patch": True,
+            }
+        at = correction.at or position.pieces[correction.piece or 0].at
+        px = _listed(camera.to_image(at, position.shape.rim_height))
+        return (
+            {"edit": "mark", "colour": correction.colour, "px": px}
+            if correction.colour
+            else {"edit": "remove", "px": px}
+        )
+
+    answers = [
+        {"label": one.label, "colour": one.colour, "says": edit(one.correction)} for one in question.answers
+    ]
+    return {"words": question.words, "answers": answers}
 
 
 def _disputed(position: Position, config: TableConfig) -> set[int]:
@@ -192,7 +223,7 @@ def shown_margin(measurement: Measurement) -> Margin | None:
 
 
 def _margin(measurement: Measurement, position: Position) -> Json | None:
-    config, margin = measurement.config, shown_margin(measurement)
+    config, decision, margin = measurement.config, measurement.decision, shown_margin(measurement)
     if margin is None:
         return None
     dead_heat = None
@@ -201,8 +232,8 @@ def _margin(measurement: Measurement, position: Position) -> Json | None:
         dead_heat = asdict(ranking.changed(margin.second, distance=ranking.distances[margin.first]).score())
     return {
         "against": margin.against,
-        "is_certain": bool(is_certain(margin)),
-        "sentence": phrases.margin(_reported(measurement.decision, config, margin)),
+        "is_certain": is_certain(margin) and (decision.status, decision.margin) != ("too_close", margin),
+        "sentence": phrases.margin(_reported(decision, config, margin)),
         "dead_heat": dead_heat,
         "windows": [
             {

@@ -6,8 +6,7 @@ from itertools import combinations
 
 from scorer.config import TableConfig
 from scorer.position import Position
-from scorer.scoring.margins import CERTAIN_SDS
-from scorer.scoring.uncertainty import INTERVAL_SDS, distance_sd, gap_sd
+from scorer.scoring.uncertainty import CERTAIN_SDS, INTERVAL_SDS, distance_sd, gap_sd
 
 NEAR_RADII = 1.3  # pieces farther out seldom decide an end, and are measured less well
 

@@ -15,9 +15,9 @@ from calibration.bands import MAX_STROKE
 from calibration.board import Board
 from calibration.imaging import LINEAR, sample
 from calibration.numerics import circle_points
+from scorer.position import SUSPECTED
 from scorer.rules.ruleset import RuleSet
-from scorer.scoring.margins import CERTAIN_SDS
-from scorer.scoring.review import MAX_DOUBT
+from scorer.scoring.uncertainty import CERTAIN_SDS
 
 Topic = Literal["light", "focus", "board"]
 
@@ -119,7 +119,7 @@ def _view(board: Board, rules: RuleSet) -> Iterator[AimingAdvice]:
             f" called on a 20 cm house: raise the camera for up to {above_mm:.1f} mm."
         )
         yield AimingAdvice("tilted", "board", message, serious=False)
-    if sum(share for _, share in board.other_outer_rings) > MAX_DOUBT:
+    if sum(share for _, share in board.other_outer_rings) > SUSPECTED:
         message = "The outer ring is unclear: check that it is marked rightly, or add light."
         yield AimingAdvice("ring_unclear", "board", message, serious=False)
     if board.seen_share < MIN_SEEN_SHARE:

@@ -23,7 +23,7 @@ from scorer.drawing.canvas import (
 )
 from scorer.drawing.closeup import compared, draw_closeup
 from scorer.drawing.crop import HEIGHT, Viewport
-from scorer.drawing.overlay import PIECE_DOUBTS, Annotator, patches, piece_to_beat
+from scorer.drawing.overlay import Annotator, patches, piece_to_beat
 from scorer.report import report
 from scorer.result import Result
 from scorer.scoring.decision import Decision
@@ -117,15 +117,15 @@ def _draw_key(canvas: Canvas, left: float, decision: Decision, config: TableConf
         canvas.text((left, middle), f"From the button{unit}; ± is a 95% interval", 16, MUTED)
         middle -= 27
     stops = (
-        {patch.stops_score for patch in patches(decision.position, config)} if decision.position else set()
+        {patch.stops_score for patch in patches(decision.position, decision)} if decision.position else set()
     )
-    has_doubted_piece = any(scored.in_play and PIECE_DOUBTS & set(scored.flags) for scored in decision.pieces)
+    has_doubted_piece = any(doubt.piece is not None for doubt in decision.doubts)
     entries: list[tuple[str, Ink, float, float]] = []  # with the line's width and dash
     if rival := piece_to_beat(decision, config):
         entries.append((f"The circle through {rival.piece.colour}'s best", AMBER, 2.6, 12))
     if False in stops:
         entries.append(("Not part of the board, but cannot change the score", WHITE, 1.5, 3))
-    if True in stops or (has_doubted_piece and decision.status == "needs_review"):
+    if True in stops or has_doubted_piece:
         entries.append(("Check this before scoring", PINK, 4, 9))
     for words, ink, width, dash in entries:
         canvas.dashes(np.array([(left, middle), (left + 40, middle)]), ink, width, dash)

@@ -10,13 +10,17 @@ import numpy as np
 from calibration.arrays import Floats, Image, Point
 from calibration.camera import Camera
 from calibration.numerics import circle_points, directions, quarter_turn
-from scorer.drawing.canvas import AMBER, DRAWN_PX, NIGHT, SLATE, WHITE, Box, Canvas
+from scorer.config import TableConfig
+from scorer.drawing.canvas import AMBER, DRAWN_PX, NIGHT, PINK, SLATE, WHITE, Box, Canvas, closed
+from scorer.drawing.crop import Viewport
 from scorer.position import Piece, Position
 from scorer.scoring.decision import Decision, ScoredPiece
+from scorer.scoring.question import question_of
 
 LANE_RADII = 1.7  # a lane's height, in piece radii: it cuts the piece's sides, to show its front larger
 LANE_GAP = 4.0
 ALONE_SIZE, ALONE_QUALITY = (520, 350), 88
+MAGNIFIED, SURROUND = 240.0, 1.8  # the side of a question's picture, and that over its subject's
 STRIP_ROWS = 32  # projected at a time: a whole lane's working arrays would take up to 60 MB
 
 
@@ -66,6 +70,29 @@ def closeup_jpeg(bgr: Image, decision: Decision) -> bytes:
     """The close-up as a picture of its own."""
     canvas = Canvas(*ALONE_SIZE)
     draw_closeup(canvas, (0, 0, *ALONE_SIZE), bgr, decision)
+    return canvas.jpeg(ALONE_QUALITY)
+
+
+def question_jpeg(bgr: Image, decision: Decision, config: TableConfig) -> bytes | None:
+    """What the question is about: a close measure, or one thing ringed in its part of the photo."""
+    question, position = question_of(decision, config), decision.position
+    if question is None or position is None:
+        return None
+    if decision.status == "too_close" and compared(decision):
+        return closeup_jpeg(bgr, decision)
+    (x, y), radius = cv2.minEnclosingCircle(question.outline.astype(np.float32))
+    ring_px = position.board.camera.to_image(
+        circle_points(48, 1.25 * max(radius, position.shape.radius)) + np.array([x, y])
+    )
+    low, high = (np.clip(one, 0, bgr.shape[1::-1]) for one in (ring_px.min(axis=0), ring_px.max(axis=0)))
+    side_px = max(SURROUND * float((high - low).max()), 1)
+    left, top = (low + high - side_px) / 2
+    crop, canvas = (
+        Viewport(MAGNIFIED, MAGNIFIED / side_px, (left, top), MAGNIFIED),
+        Canvas(MAGNIFIED, MAGNIFIED),
+    )
+    canvas.paste(crop.photo(bgr), (0, 0))
+    canvas.dashes(closed(crop.place(ring_px)), PINK, 3, dash=9)
     return canvas.jpeg(ALONE_QUALITY)
 
 

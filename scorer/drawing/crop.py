@@ -24,6 +24,7 @@ class Viewport:
     width: float
     zoom: float
     corner_px: Point
+    height: float = HEIGHT
 
     @classmethod
     def of(cls, bgr: Image, decision: Decision) -> "Viewport":
@@ -46,7 +47,7 @@ class Viewport:
         smooth = cv2.GaussianBlur(bgr, (0, 0), 0.4 / zoom) if zoom < 0.7 else bgr
         shift = (0.5 - np.array(self.corner_px)) * zoom - 0.5
         matrix = np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]]])
-        size = (round(self.width * DRAWN_PX), round(HEIGHT * DRAWN_PX))
+        size = (round(self.width * DRAWN_PX), round(self.height * DRAWN_PX))
         warped = cv2.warpAffine(smooth, matrix, size, flags=cv2.INTER_CUBIC, borderValue=NIGHT[::-1])
         return np.asarray(warped, np.uint8)
 
@@ -59,6 +60,6 @@ def _needed_px(decision: Decision, position: Position) -> Floats:
             points.append(
                 circle_points(12, 1.5 * position.radius_of(scored.piece) + BORDER) + scored.piece.at
             )
-    for obstruction in position.obstructions:
+    for obstruction in position.covers:
         points += [circle_points(4, BORDER) + corner for corner in obstruction.outline]
     return position.board.camera.to_image(np.vstack(points))

@@ -31,12 +31,10 @@ from scorer.position import ObstructionKind, Piece, Position
 from scorer.result import Result
 from scorer.rules.end import counting_reach
 from scorer.scoring.decision import Decision, ScoredPiece
-from scorer.scoring.review import obstruction_matters
 
 LINE_REACH = 1.3  # house radii to each side; about where the next line crosses it
 SHADE = 0.8  # the brightness left outside the circle to beat
 LABEL_HEIGHT, LABEL_TEXT = 34.0, 20.0
-PIECE_DOUBTS = {"doubtful", "colour_unclear"}
 OBSTRUCTION_NAMES: dict[ObstructionKind, str] = {"stranger": "other colour"}  # the rest go by their kind
 
 
@@ -49,15 +47,13 @@ class Patch:
     stops_score: bool
 
 
-def patches(position: Position, config: TableConfig) -> list[Patch]:
+def patches(position: Position, decision: Decision) -> list[Patch]:
+    """The plain ones, and the faint ones that stop the call."""
+    stopping = {doubt.obstruction for doubt in decision.doubts}
     return [
-        Patch(
-            OBSTRUCTION_NAMES.get(obstruction.kind, obstruction.kind),
-            np.array(obstruction.outline),
-            obstruction_matters(obstruction, position, config),
-        )
-        for obstruction in position.obstructions
-        if obstruction.outline
+        Patch(OBSTRUCTION_NAMES.get(one.kind, one.kind), np.array(one.outline), index in stopping)
+        for index, one in enumerate(position.obstructions)
+        if one.outline and (index in stopping or one in position.covers)
     ]
 
 
@@ -92,7 +88,7 @@ class Annotator:
         self, canvas: Canvas, crop: Viewport, position: Position, decision: Decision, config: TableConfig
     ) -> None:
         self._canvas, self._crop, self._position, self._decision = canvas, crop, position, decision
-        self._rival, self._patches = piece_to_beat(decision, config), patches(position, config)
+        self._rival, self._patches = piece_to_beat(decision, config), patches(position, decision)
         self._button = self._placed((0.0, 0.0))
         self._rims = [closed(self._raised(rim(position, scored.piece))) for scored in decision.pieces]
         self._taken: list[Box] = [_box_round(points) for points in self._rims]  # where no label may go
@@ -141,7 +137,7 @@ class Annotator:
                 outline, ink, 3.6 if scored.counts else 2.4 if scored is self._rival else 1.5, halo=True
             )
             canvas.disc((centre[0], centre[1]), 4, ink, NIGHT)
-            if PIECE_DOUBTS & set(scored.flags) and self._decision.status == "needs_review":
+            if any(doubt.piece == scored.index for doubt in self._decision.doubts):
                 canvas.dashes(centre + 1.25 * (outline - centre), PINK, 3.4, dash=9)
 
     def _draw_doubts(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from calibration.arrays import Image
+from scorer.drawing.closeup import question_jpeg
 from scorer.images.picture import Picture
 from scorer.live.end import machine, rescoring
 from scorer.live.end.state import EndState, GameInfo
@@ -107,6 +108,14 @@ class Follower:
     def read_still(self, still: Picture) -> Position | None:
         """The position in a still, with the board's own lines and all that the players have ruled."""
         return self._read_still(still)[0]
+
+    def question_jpeg(self) -> bytes | None:
+        """What the live panel asks about, magnified."""
+        with self._lock:
+            latest = self._state.latest
+            picture = self._journal.picture(latest.rest) if latest and self._journal else None
+        decision, config = latest and latest.decision, self._session.snapshot.setup
+        return question_jpeg(picture.bgr, decision, config) if picture and decision else None
 
     def _read_still(self, still: Picture) -> tuple[Position | None, bool]:
         seen = self.observer.read_still(still)

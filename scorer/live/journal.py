@@ -131,6 +131,9 @@ class Journal:
         except (OSError, RecordError) as fault:
             log.warning("The end in play will not last over a restart: %s", fault)
 
+    def picture(self, rest: int) -> Picture | None:
+        return self._pictures.get(rest)
+
     def reading(self, scored: ScoredPosition | None) -> Reading | None:
         """The picture that a score was read from, or else the latest, with all that led to it."""
         own = self._pictures.get(scored.rest) if scored else None

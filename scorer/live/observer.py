@@ -196,7 +196,7 @@ class Observer:
 
     @property
     def _resting_status(self) -> Status:
-        covers = self._position.obstructions if self._position else ()
+        covers = self._position.covers if self._position else ()
         return "hand" if any(found.kind == "hand" and found.nearest < 1 for found in covers) else "ready"
 
     def _search(self, picture: Picture, at_s: float) -> None:
@@ -216,7 +216,7 @@ class Observer:
         activity = watch.tracker.follow(frame.steady, moved, frame.at_s, self._piece_radius)
         watch.timers.note(activity, frame.at_s)
         if activity.on_board:
-            may_be_hand = activity.is_hand or (self._position is not None and self._position.obstructions)
+            may_be_hand = activity.is_hand or (self._position is not None and self._position.covers)
             if not (self._has_moved and may_be_hand):  # only a hand fidgets, and that takes time to tell
                 watch.timers.play_s = frame.at_s
             watch.still_frames.clear()
@@ -259,7 +259,7 @@ class Observer:
     ) -> _Watch:
         if fit is None:
             return _Watch(position.board, picture, self._config(), at_s)
-        is_bare = not position.obstructions and all(piece.distance > BARE_REACH for piece in position.pieces)
+        is_bare = not position.covers and all(piece.distance > BARE_REACH for piece in position.pieces)
         # Hands and pieces can hide a line, so a board that was found under them is found again once bare.
         if is_bare and watch.was_covered and (board := self._find(picture)):
             return _Watch(board, picture, self._config(), at_s, was_covered=False)
@@ -282,7 +282,7 @@ class Observer:
 
     def _known_places(self) -> list[Point]:
         pieces = self._position.pieces if self._position else ()
-        return [piece.at for piece in pieces if "doubtful" not in piece.flags]
+        return [piece.at for piece in pieces if not piece.is_doubtful]
 
 
 def _averaged(frames: Sequence[_Frame]) -> Picture:

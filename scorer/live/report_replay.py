@@ -14,7 +14,7 @@ from scorer.live.observation import Observation
 from scorer.pieces.detect import detect_pieces
 from scorer.rules.allowed import Invalid, Refused
 from scorer.rules.end import BLANK, EndScore
-from scorer.scoring.review import ReviewReason
+from scorer.scoring.decision import Doubt
 from scorer.session.evidence import report_photo
 from scorer.session.recipe import RECIPE_FILE, Recipe, read_corrected
 from scorer.storage.report import PHOTO_FILE, Report
@@ -23,7 +23,7 @@ from scorer.storage.report import PHOTO_FILE, Report
 @dataclass(frozen=True)
 class Replayed:
     score: EndScore
-    doubt: ReviewReason | None
+    doubt: Doubt | None
     state: EndState  # with the end's shots and calls; a photo has none
 
 
@@ -39,9 +39,7 @@ def _scored_photo(report: Report) -> Replayed:
     picture, recipe = report_photo(report), Recipe.model_validate_json(report.files.get(RECIPE_FILE, "{}"))
     decision, _ = read_corrected(picture, report.setup, recipe, recipe.board_in(picture))
     doubt = (
-        None
-        if decision.status == "scored"
-        else ReviewReason(decision.reason or decision.status, decision.message)
+        None if decision.status == "scored" else Doubt(decision.reason or decision.status, decision.message)
     )
     return Replayed(decision.score or BLANK, doubt, EndState())
 

@@ -14,8 +14,6 @@ from scorer.rules.terms import GameConfig
 from scorer.scoring.pipeline import SURE_OF_GAME, games_in
 from scorer.session import Session
 
-UNSURE = {"doubtful", "colour_unclear"}
-
 
 class Timed(Protocol):
     @property
@@ -43,7 +41,7 @@ def teams_in(frames: Iterable[Timed], config: TableConfig) -> tuple[Colour, ...]
     for frame in frames:
         if rest := observer.see(Picture(frame.bgr), frame.at_s):
             pieces = rest.observation.position.pieces
-            teams = tuple(sorted({piece.colour for piece in pieces if not UNSURE & set(piece.flags)}))
+            teams = tuple(sorted({piece.colour for piece in pieces if not piece.doubts}))
             if len(teams) == 2:
                 break
     return teams

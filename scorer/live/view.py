@@ -11,6 +11,7 @@ from scorer.live.end.rescoring import strays
 from scorer.live.end.state import EndState, ScoredPosition, TrackedPiece
 from scorer.rules.game import Game
 from scorer.scoring.decision import Decision, ScoredPiece
+from scorer.scoring.question import likely_scores, question_of
 from scorer.session.evidence import board_diagram
 from scorer.session.history import deciding_gap
 
@@ -118,6 +119,25 @@ def _piece(piece: TrackedPiece, scored: ScoredPiece | None, config: TableConfig)
     }
 
 
+def _question(state: EndState, latest: ScoredPosition, config: TableConfig) -> Json | None:
+    """While the pieces lie as play left them. A close measure waits for the last shot."""
+    decision = latest.decision
+    question = decision and question_of(decision, config)
+    if not (decision and question) or state.phase in ("waiting", "entered") or state.guide:
+        return None
+    is_disturbed = any(piece.is_displaced or piece.presence == "covered" for piece in state.played)
+    if is_disturbed or (state.phase, decision.status) == ("playing", "too_close"):
+        return None
+    ids = dict(enumerate(latest.ids))
+    answers = [
+        {"label": one.label, "colour": one.colour, "says": asdict(one.correction.renumbered(ids))}
+        for one in question.answers
+        if one.correction and one.correction.pieces
+    ]
+    asked = {"words": question.words, "answers": answers, "rest": latest.rest}
+    return asked | {"likely_scores": likely_scores(decision)} if answers else None
+
+
 def _guide(state: EndState) -> list[Json] | None:
     if state.guide is None:
         return None
@@ -147,6 +167,7 @@ def play_json(state: EndState, game: Game | None, config: TableConfig) -> Json:
         "lying": decision.score and {"team": decision.score.team, "points": decision.score.points},
         "headline": _headline(decision, game, config),
         "detail": _detail(state, latest, config),
+        "question": _question(state, latest, config),
         "guide": _guide(state),
         "needs_clearing": state.phase == "entered" or bool(leftovers),
     }

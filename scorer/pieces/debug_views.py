@@ -6,12 +6,11 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.camera import Camera
 from scorer.pieces.measuring.radial_profiles import NORMALS
-from scorer.pieces.seeing.candidates import Candidates
 from scorer.pieces.seeing.network import STRIDE_PX
 from scorer.pieces.seeing.rectified import RectifiedView
 from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
-from scorer.position import Position
+from scorer.position import SURE, Position
 
 GREEN, AMBER, MAGENTA, RED, WHITE = (
     (60, 220, 60),
@@ -35,14 +34,14 @@ def segmentation(seen: Segmentation) -> Image:
     return np.hstack([part * seen.view.seen[..., None] for part in (seen.view.bgr, seen.empty_bgr, labels)])
 
 
-def candidates(view: RectifiedView, camera: Camera, found: Candidates) -> Image:
+def candidates(view: RectifiedView, camera: Camera, solids: Solids, probabilities: Floats) -> Image:
     """Each with its probability; the doubtful ones are amber."""
     image = np.asarray(cv2.resize(view.bgr, None, fx=ENLARGEMENT, fy=ENLARGEMENT), np.uint8)
-    loops = (view.to_px(found.solids.outline(camera, NORMALS)) + 0.5) * ENLARGEMENT - 0.5
-    for loop, probability, sure in zip(loops, found.probability, found.sure, strict=True):
-        colour = GREEN if sure else AMBER
+    loops = (view.to_px(solids.outline(camera, NORMALS)) + 0.5) * ENLARGEMENT - 0.5
+    for loop, probability in zip(loops, probabilities, strict=True):
+        colour = GREEN if probability >= SURE else AMBER
         _loop(image, loop, colour)
-        cv2.putText(image, f"{probability:.2f}", loop.min(axis=0).astype(int).tolist(), 0, 0.4, colour)
+        cv2.putText(image, f"{probability:.3f}", loop.min(axis=0).astype(int).tolist(), 0, 0.4, colour)
     return image
 
 
@@ -56,7 +55,7 @@ def outlines(bgr: Image, position: Position) -> Image:
     for cap in (False, True)[: 1 + bool(position.shape.top_circle)]:
         for loop in camera.to_image(solids.outline(camera, NORMALS, cap=cap)):
             _loop(image, loop, GREEN)
-    for obstruction in position.obstructions:
+    for obstruction in position.covers:
         if obstruction.outline:
             _loop(image, camera.to_image(obstruction.outline), MAGENTA)
     return image

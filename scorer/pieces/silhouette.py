@@ -25,6 +25,11 @@ def is_flat(shape: Shape) -> bool:
     return shape.height < FLAT_BELOW * shape.radius
 
 
+def slant(camera: Camera, shape: Shape) -> float:
+    """How far behind itself a piece hides the board, in its own radii."""
+    return float(np.tan(np.radians(camera.tilt_deg))) * shape.height / shape.radius
+
+
 def sizes_of(shape: Shape) -> Floats:
     """The shape as the lengths that the outline is linear in."""
     half = shape.height / 2

@@ -80,7 +80,7 @@ def _places_of(sampler: Sampler, spot: IgnoredSpot) -> Floats:
 def _pieces_on(sampler: Sampler, plain: Position, centre: Floats, spot: IgnoredSpot) -> Floats:
     """Where a team's piece plainly lies on the spot, or a piece's worth of it has one other colour."""
     board, shape = plain.board, plain.shape
-    sure = np.reshape([piece.at for piece in plain.pieces if "doubtful" not in piece.flags], (-1, 2))
+    sure = np.reshape([piece.at for piece in plain.pieces if not piece.is_doubtful], (-1, 2))
     middles = silhouette.project_to_plane(board.camera, sure, shape.height / 2)
     # A large mark can keep the network from seeing the piece on it, and pass for the set's size.
     tried, radius = centre + spot.radius * DISC, min(shape.radius, DEFAULT_RADIUS)

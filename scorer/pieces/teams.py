@@ -1,6 +1,5 @@
 """Splitting the pieces into two teams by how they differ from each other, and naming the teams."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
@@ -8,22 +7,19 @@ import numpy as np
 
 from calibration.arrays import Floats, Indexes, Mask
 from scorer.config import TableConfig
+from scorer.pieces import fitted
 from scorer.pieces.colour_model import ANY_COLOUR, NAMED, ColourModel, taught_prior
 from scorer.pieces.colours import HUELESS, unbalanced_hsv
 from scorer.pieces.silhouette import is_flat
 from scorer.position import Shape
 from scorer.rules.ruleset import Colour
 
-NEITHER = 2  # the label after the two teams'
+NAMES, NEITHER = list(NAMED), 2  # the label after the two teams'
 # Log odds.
 STRANGER = -3.5  # of a thing that looks like a piece being neither team's
 ONE_TOO_MANY = -3.0  # of each piece that a team has beyond a side's number
-METAL_STONES = -4.0  # for gold over yellow and copper over orange, where nobody has named the stones
-CLEAR_LEAD = 4.0  # of a piece's team over the other, below which we ask
-MOULDED_BELONGS, BELONGS = 3.5, 1.5  # of a piece's team over neither, below which we ask
-MISNAMED = 7.0  # of some other pair of names over the given or taught one, from which that is wrong
-LOOSE_CHANGE = 1.0  # the same of a metal over the rulebook's names, which players may just not have changed
-METALS = ("gold", "copper")
+MISNAMED = -12.0  # of players' giving names that are not their teams'
+ANOTHER_SET = -7.0  # of pieces that are not those that the players taught
 FAR_COLOUR = 0.45  # a quarter of the way from a strong hue to its opposite
 MAX_MOVES = 6
 
@@ -32,19 +28,12 @@ MAX_MOVES = 6
 class Teams:
     names: tuple[Colour, ...]  # as given, or as many as were seen
     colours: list[Colour | None]  # of each piece; None for neither team's
-    unclear: Mask
-    odd: Mask  # so unlike its team that it may be no piece
+    # Log odds, by the colour model: of each piece's team over the other and over neither, and of each name.
+    leads: Floats
+    belongs: Floats
+    naming: dict[Colour, float]
     better_names: tuple[Colour, ...] = ()  # where the given ones do not fit
     as_taught: bool = True  # False where these are plainly not the pieces that the players taught
-
-
-@dataclass(frozen=True, eq=False)
-class _Split:
-    colours: list[Colour | None]
-    weak: Mask  # the pieces that could as well be the other team's
-    odd: Mask
-    log_evidence: float
-    lead: float  # over the same split with the names swapped
 
 
 def _starts(hsv: Floats) -> Indexes:
@@ -66,22 +55,37 @@ def _moves(labels: Indexes) -> Indexes:
     return moved.reshape(-1, len(labels))
 
 
+def pair_name(game: str, first: Colour, second: Colour) -> str:
+    return " ".join([game, *sorted((first, second))])
+
+
+def _pair_prior(config: TableConfig) -> tuple[Floats, Mask]:
+    """(names, names): how common each pair of colours is, and the pairs that the teams may be called."""
+    known, game = fitted.weights("pairs"), "table" if config.rules.on_sheet else "coin"
+    log_prior = np.array(
+        [
+            [known.get(pair_name(game, a, b), known["other"]) if a != b else -np.inf for a in NAMES]
+            for b in NAMES
+        ]
+    )
+    named = np.isin(NAMES, config.teams or NAMES)
+    allowed = named[:, None] & named
+    # The rulebook's names may be there only because nobody has changed them.
+    if config.teams and (config.teams != config.rules.teams or config.team_samples):
+        log_prior = np.where(allowed & np.isfinite(log_prior), 0, log_prior + MISNAMED)
+    return log_prior, allowed
+
+
 class _Search:
-    """For the likeliest split of some pieces between any two of some names."""
+    """For the likeliest split of some pieces between two names."""
 
-    def __init__(
-        self, hsv: Floats, telling: Mask, config: TableConfig, log_priors: dict[Colour, float], moulded: bool
-    ) -> None:
-        self._hsv, self._telling, self._side, self._names = hsv, telling, config.pieces, list(log_priors)
-        self._belongs = MOULDED_BELONGS if moulded else BELONGS
+    def __init__(self, hsv: Floats, telling: Mask, config: TableConfig, *, moulded: bool = False) -> None:
+        self._hsv, self._telling, self._side = hsv, telling, config.pieces
         taught = {sample.team: taught_prior(sample) for sample in config.team_samples}
-        self._model = ColourModel(
-            hsv, [taught.get(name, NAMED[name]) for name in log_priors], moulded=moulded
-        )
-        each = np.array(list(log_priors.values()))
-        self._pair_prior = np.where(np.eye(len(each), dtype=bool), -np.inf, each[:, None] + each)
+        self._model = ColourModel(hsv, [taught.get(name, NAMED[name]) for name in NAMES], moulded=moulded)
+        self._pair_prior, self.allowed = _pair_prior(config)
 
-    def _scores(self, labellings: Indexes) -> Floats:
+    def scores(self, labellings: Indexes) -> Floats:
         """The log evidence for each of (labellings, n) under each pair of names."""
         groups = [labellings == team for team in (0, 1)]
         first, second = (self._model.log_evidence(group) for group in groups)
@@ -89,13 +93,13 @@ class _Search:
         rest = (labellings == NEITHER).sum(axis=1) * (ANY_COLOUR + STRANGER) + excess * ONE_TOO_MANY
         return np.asarray(first[:, :, None] + second[:, None] + rest[:, None, None] + self._pair_prior)
 
-    def _climb(self) -> tuple[Indexes, tuple[int, int], float]:
+    def climb(self, *, any_names: bool = False) -> tuple[Indexes, tuple[int, int], float]:
         """The best start for the telling pieces, improved by moving one of them at a time."""
         tried, best = _starts(self._hsv[self._telling]), -np.inf
         for _ in range(MAX_MOVES):
             labellings = np.full((len(tried), len(self._hsv)), NEITHER)
             labellings[:, self._telling] = tried
-            scores = self._scores(labellings)
+            scores = np.where(self.allowed | any_names, self.scores(labellings), -np.inf)
             index, first, second = np.unravel_index(scores.argmax(), scores.shape)
             gain, best = scores.max() - best, float(scores.max())
             if gain < 1e-6:
@@ -103,66 +107,58 @@ class _Search:
             tried = _moves(tried[index])
         return labellings[index], (int(first), int(second)), best
 
-    def best(self) -> _Split:
-        labels, pair, log_evidence = self._climb()
-        lead = log_evidence - float(self._scores(labels[None])[0][pair[::-1]])
-        each = self._scores(_moves(labels))[:, pair[0], pair[1]].reshape(-1, 3)
-        labels = np.where(self._telling, labels, each.argmax(axis=1))
-        colours = [None if label == NEITHER else self._names[pair[label]] for label in labels]
-        odd = each[:, :NEITHER].max(axis=1) - each[:, NEITHER] < self._belongs
-        return _Split(colours, np.ptp(each[:, :NEITHER], axis=1) < CLEAR_LEAD, odd, log_evidence, lead)
+
+def _naming(scores: Floats, pair: tuple[int, int]) -> dict[Colour, float]:
+    """The log odds of each team's name over the others, but for the two names' changing places."""
+    others, found = scores.copy(), {}
+    others[pair[::-1]] = -np.inf
+    for team, name in enumerate(pair):
+        by_name = np.logaddexp.reduce(others, axis=1 - team)
+        found[NAMES[name]] = float(by_name[name] - np.logaddexp.reduce(np.delete(by_name, name)))
+    return found
 
 
-def _names_of(colours: Sequence[Colour | None], telling: Mask) -> tuple[Colour, ...]:
-    return tuple(sorted({colour for colour, tells in zip(colours, telling, strict=True) if colour and tells}))
-
-
-def _overturned(taught: _Split, named: _Split) -> _Split:
-    """Another set goes by its colours' names. A lone team in odd light can look like one, so we ask."""
-    if named.log_evidence < taught.log_evidence:
-        return taught
-    pairs = zip(taught.colours, named.colours, strict=True)
-    disputed = np.array([before not in (None, now) for before, now in pairs])
-    return replace(named, weak=named.weak | (disputed & (len(set(named.colours) - {None}) < 2)))
+def _names_in(labels: Indexes, pair: tuple[int, int]) -> tuple[Colour, ...]:
+    return tuple(sorted(NAMES[name] for team, name in enumerate(pair) if team in labels))
 
 
 def in_likelier_light(hsv: Floats, telling: Mask, config: TableConfig, white: Floats) -> Floats:
     """Wood under a white lamp looks like paper under a warm one, so the pieces' colours choose."""
     if not telling.any() or white.min() > (1 - HUELESS) * white.max():
         return hsv
-    names = {name: MISNAMED / 2 * (name in (config.teams or ())) for name in NAMED}
     lights = hsv, unbalanced_hsv(hsv, white)
-    return max(lights, key=lambda one: _Search(one, telling, config, names, False).best().log_evidence)
+    return max(lights, key=lambda one: _Search(one, telling, config).climb(any_names=True)[2])
 
 
 def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shape) -> Teams:
     """The team of each piece, from (n, 3) balanced colours. The `telling` ones decide what the teams are."""
     if not len(hsv):
-        return Teams(config.teams or (), [], np.zeros(0, bool), np.zeros(0, bool))
-    coins = is_flat(shape)
-    moulded = not coins and shape.cap == 1
-    trusted, telling = telling.any(), telling | ~telling.any()
-    any_names = {name: METAL_STONES if name in METALS and not coins else 0.0 for name in NAMED}
-    names = any_names if config.teams is None else dict.fromkeys(config.teams, 0.0)
-    untaught = replace(config, team_samples=())
-    free = _Search(hsv, telling, untaught, any_names, moulded).best()
-    split = (
-        _Search(hsv, telling, config, names, moulded).best() if config.teams or config.team_samples else free
-    )
-
-    is_default = config.teams == config.rules.teams and not config.team_samples
-    enough = LOOSE_CHANGE if is_default and {*METALS, "silver"} & set(free.colours) else MISNAMED
-
-    def misfits(one: _Split) -> bool:
-        return bool(trusted and free.log_evidence - one.log_evidence > enough)
-
-    as_taught = not (config.team_samples and misfits(split))
-    if not as_taught:
-        split = _overturned(split, _Search(hsv, telling, untaught, names, moulded).best())
-    if config.teams is None:
-        seen = _names_of(split.colours, telling)
-        colours = [colour if colour in seen else None for colour in split.colours]
-        return Teams(seen, colours, split.weak & (len(seen) == 2), split.odd, as_taught=as_taught)
-    better_names = _names_of(free.colours, telling) if misfits(split) else ()
-    unclear = split.weak | (split.lead < CLEAR_LEAD)
-    return Teams(config.teams, split.colours, unclear, split.odd, better_names, as_taught)
+        return Teams(config.teams or (), [], np.zeros(0), np.zeros(0), {})
+    moulded, trusted, telling = not is_flat(shape) and shape.cap == 1, telling.any(), telling | ~telling.any()
+    search = _Search(hsv, telling, config, moulded=moulded)
+    (labels, pair, evidence), as_taught = search.climb(), True
+    if config.team_samples and trusted:
+        untaught, free = (
+            _Search(hsv, telling, replace(config, teams=teams, team_samples=()), moulded=moulded)
+            for teams in (config.teams, None)
+        )
+        as_taught = free.climb()[2] + ANOTHER_SET < evidence
+        if not as_taught and (named := untaught.climb())[2] > evidence:
+            search, (labels, pair, evidence) = untaught, named
+    scores, each = search.scores(labels[None])[0], search.scores(_moves(labels))[:, *pair].reshape(-1, 3)
+    names, naming = config.teams or _names_in(labels, pair), _naming(scores, pair)
+    colours = [
+        NAMES[pair[label]] if label != NEITHER and NAMES[pair[label]] in names else None
+        for label in np.where(telling, labels, each.argmax(axis=1))
+    ]
+    leads = np.minimum(np.ptp(each[:, :NEITHER], axis=1), scores[pair] - scores[pair[::-1]])
+    if (
+        not as_taught and len(_names_in(labels, pair)) < 2
+    ):  # one taught team, in odd light, can look like that
+        leads = np.minimum(leads, 0)
+    better_names: tuple[Colour, ...] = ()
+    if config.teams and trusted and (min(naming.values()) < 0 or NEITHER in labels[telling]):
+        free_labels, free_pair, free_evidence = search.climb(any_names=True)
+        better_names = _names_in(free_labels, free_pair) if free_evidence > evidence + 1e-6 else ()
+    belongs = each[:, :NEITHER].max(axis=1) - each[:, NEITHER]
+    return Teams(names, colours, leads, belongs, naming, better_names, as_taught)

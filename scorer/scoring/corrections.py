@@ -14,7 +14,6 @@ from scorer.rules.ruleset import Colour
 
 BY_PLAYER = "by_player"
 TAP_SD = 0.35  # piece radii: a finger's own error
-_DOUBTS = ("doubtful", "colour_unclear")
 
 Action = Literal[
     "add", "remove", "recolour", "move", "closer", "in_play", "out_of_play", "in_house", "out_of_house"
@@ -106,8 +105,12 @@ def move(position: Position, index: int, placed: Piece) -> Position:
 
 
 def recolour(position: Position, index: int, colour: Colour) -> Position:
-    """Giving the colour that it has confirms it."""
-    return _with_team(_replaced(position, index, replace(piece_at(position, index), colour=colour)), colour)
+    """Giving the colour that it has confirms it, and its team's name."""
+    piece = piece_at(position, index)
+    misnamed = tuple(one for one in position.misnamed if one[0] != colour)
+    return _with_team(
+        _replaced(replace(position, misnamed=misnamed), index, replace(piece, colour=colour)), colour
+    )
 
 
 def rule_closer(position: Position, closer: int, farther: int) -> Position:
@@ -133,8 +136,8 @@ def rule_in_play(position: Position, index: int, in_play: bool) -> Position:
 
 def rule_complete(position: Position) -> Position:
     """The marked pieces are right, and none is hidden or out of the picture."""
-    pieces = tuple(_vouched(piece) if set(piece.flags) & set(_DOUBTS) else piece for piece in position.pieces)
-    return replace(position, pieces=pieces, obstructions=(), may_lie_out_of_view=False)
+    pieces = tuple(_vouched(piece) if piece.doubts else _certain(piece) for piece in position.pieces)
+    return replace(position, pieces=pieces, obstructions=(), may_lie_out_of_view=False, misnamed=())
 
 
 def piece_at(position: Position, index: int) -> Piece:
@@ -143,10 +146,12 @@ def piece_at(position: Position, index: int) -> Piece:
     return position.pieces[index]
 
 
+def _certain(piece: Piece) -> Piece:
+    return replace(piece, probability=1.0, colour_probability=1.0)
+
+
 def _vouched(piece: Piece) -> Piece:
-    return replace(
-        piece, flags=(*(flag for flag in piece.flags if flag not in (*_DOUBTS, BY_PLAYER)), BY_PLAYER)
-    )
+    return replace(_certain(piece), flags=tuple(dict.fromkeys([*piece.flags, BY_PLAYER])))
 
 
 def _replaced(position: Position, index: int, piece: Piece) -> Position:

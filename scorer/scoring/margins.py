@@ -6,16 +6,21 @@ from itertools import chain, combinations
 
 from scorer.config import TableConfig
 from scorer.position import Position
-from scorer.rules.end import Removal, margins
-from scorer.scoring.decision import Margin
+from scorer.rules.end import EndScore, Removal, margins
+from scorer.scoring.decision import THRESHOLD, Margin
 from scorer.scoring.ranking import HAIR, Ranking, lie_of
-from scorer.scoring.uncertainty import INTERVAL_SDS, distance_sd, gap_sd, place_sd
+from scorer.scoring.uncertainty import INTERVAL_SDS, distance_sd, gap_sd, place_sd, tail
 
-CERTAIN_SDS = 3.0  # a gap this wide has the wrong sign about once in 700 times at worst
+Deciding = tuple[Margin, EndScore]  # with the score if it went the other way
+
+
+def reversal(margin: Margin) -> float:
+    """The probability that it goes the other way."""
+    return tail(margin.gap / (margin.uncertainty + HAIR) * INTERVAL_SDS)
 
 
 def is_certain(margin: Margin) -> bool:
-    return abs(margin.gap) > margin.uncertainty * CERTAIN_SDS / INTERVAL_SDS
+    return reversal(margin) <= 1 - THRESHOLD
 
 
 def pair_margin(ranking: Ranking, position: Position, a: int, b: int) -> Margin | None:
@@ -57,7 +62,7 @@ def line_flags(index: int, position: Position, config: TableConfig) -> tuple[str
     return tuple(flags)
 
 
-def _between_pieces(ranking: Ranking, position: Position) -> Iterator[Margin]:
+def _between_pieces(ranking: Ranking, position: Position) -> Iterator[Deciding]:
     """Out of the house, the order of two pieces is of no account, and the house's edge has its own margin."""
     score = ranking.score()
     for a, b in combinations(ranking.eligible(), 2):
@@ -68,41 +73,39 @@ def _between_pieces(ranking: Ranking, position: Position) -> Iterator[Margin]:
                 ranking.changed(closer, distance=ranking.distances[farther] + HAIR),
             )
             if all(swap.score() != score for swap in swaps):
-                yield pair
+                yield pair, swaps[0].score()
 
 
-def _at_the_house(ranking: Ranking, position: Position) -> Iterator[Margin]:
+def _at_the_house(ranking: Ranking, position: Position) -> Iterator[Deciding]:
     score = ranking.score()
     for index in ranking.in_play():
         reach = ranking.reaches[index]
         if math.isfinite(reach) and index not in dict(position.ruled_in_house):
             gap = reach - ranking.distances[index]
-            if ranking.changed(index, distance=reach + (HAIR if gap >= 0 else 0)).score() != score:
+            if (other := ranking.changed(index, distance=reach + (HAIR if gap >= 0 else 0)).score()) != score:
                 sd = math.hypot(distance_sd(position.pieces[index], position), position.shape.radius_sd)
-                yield Margin("house", index, None, gap, INTERVAL_SDS * sd)
+                yield Margin("house", index, None, gap, INTERVAL_SDS * sd), other
 
 
-def _at_the_lines(ranking: Ranking, position: Position, config: TableConfig) -> Iterator[Margin]:
+def _at_the_lines(ranking: Ranking, position: Position, config: TableConfig) -> Iterator[Deciding]:
     score = ranking.score()
     for index, why in enumerate(ranking.removals):
-        if (
-            index in dict(position.ruled_in_play)
-            or ranking.changed(index, in_play=bool(why)).score() == score
-        ):
+        other = ranking.changed(index, in_play=bool(why)).score()
+        if index in dict(position.ruled_in_play) or other == score:
             continue
         if lines := list(_line_margins(index, position, config)):
             # A piece that is out by two lines comes back only if the surer of them is wrong.
-            yield min(lines, key=lambda line: line.gap / (line.uncertainty + HAIR))
+            yield min(lines, key=lambda line: line.gap / (line.uncertainty + HAIR)), other
 
 
-def narrowest_margin(ranking: Ranking, position: Position, config: TableConfig) -> Margin | None:
-    """Of the comparisons that would change the score, the least certain; or the smallest, if all are."""
+def deciding_margins(ranking: Ranking, position: Position, config: TableConfig) -> list[Deciding]:
+    """The comparisons that would change the score. First is the least certain, or else the smallest."""
     found = chain(
         _between_pieces(ranking, position),
         _at_the_house(ranking, position),
         _at_the_lines(ranking, position, config),
     )
-    return min(found, key=_to_spare, default=None)
+    return sorted(found, key=lambda one: _to_spare(one[0]))
 
 
 def _to_spare(margin: Margin) -> tuple[bool, float]:

@@ -1,5 +1,6 @@
 """The whole way from a picture to a call."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,13 +17,13 @@ from scorer.pieces.game import stones_probability
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 from scorer.scoring.decide import score_position
-from scorer.scoring.decision import Decision
+from scorer.scoring.decision import THRESHOLD, Decision
 from scorer.scoring.ranking import Ranking
 
 SMALLEST_SIDE_PX = 48  # a house of fewer pixels has no rings to speak of
 DARKEST_WHITE = 14  # of 255; a dim room's paper is several times brighter
 GREY_SPREAD = 4  # of 255 between a pixel's channels: what JPEG adds to a grey picture
-SURE_OF_GAME = 0.998  # the probability from which the other game is not tried
+SURE_OF_GAME = 0.9995  # the probability from which the other game is not read
 
 NO_HOUSE = Decision("no_house", "no_house", "No curling house was found, so take the rings again, whole.")
 
@@ -52,7 +53,7 @@ def _claim(position: Position, buttons_px: Sequence[Point], config: TableConfig)
     others = buttons[length(buttons) > 1]
     pieces = [position.pieces[index] for index in Ranking.of(position, config).in_play()]
     if any(one.distance < 1 + position.radius_of(one) for one in pieces) or any(
-        obstruction.nearest < 1 for obstruction in position.obstructions
+        obstruction.nearest < 1 for obstruction in position.covers
     ):
         return 2
     return any(one.distance < length(others - one.at).min(initial=np.inf) for one in pieces)
@@ -113,14 +114,21 @@ def score_either_game(
         return score_picture(picture, config, trace=trace) if trace else NO_HOUSE, config
     (share, likelier, board), (_, other, other_board) = games
     decision = score_picture(picture, likelier, board=None if trace else board, trace=trace)
-    if share >= SURE_OF_GAME:
+    if decision.score is None:
         return decision, likelier
-    # Stones that are not the coins' default colours are no reason to ask which game it is.
-    rival = score_picture(picture, replace(other, teams=likelier.teams and other.teams), board=other_board)
-    # Read as the wrong game, most pictures need a review, so only the rival's score and its margin count.
-    agree = decision.score == rival.score and (decision.status, rival.status) != ("scored", "too_close")
-    if agree or decision.status == rival.status == "too_close":
+    mixed = defaultdict(float, {score: share * one for score, one in decision.probabilities.items()})
+    if share < SURE_OF_GAME:
+        # Stones that are not the coins' default colours are no reason to ask which game it is.
+        rival = score_picture(
+            picture, replace(other, teams=likelier.teams and other.teams), board=other_board
+        )
+        for score, one in rival.probabilities.items():
+            mixed[score] += (1 - share) * one
+    alone = decision.probabilities[decision.score]
+    either = mixed[decision.score] = min(mixed[decision.score], alone)  # the rival settles none of its doubts
+    decision = replace(decision, probabilities=mixed)
+    if either >= THRESHOLD or (alone < THRESHOLD and alone - either < (1 - alone) / 2):
         return decision, likelier
     message = "These could be coins or stones and the score hangs on it, so say which game it is."
-    asked = replace(decision, status="needs_review", reason="game_unclear", message=message)
+    asked = replace(decision, status="needs_review", reason="game_unclear", message=message, doubts=())
     return asked, replace(likelier, otherwise=other)

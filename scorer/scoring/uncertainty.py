@@ -3,11 +3,23 @@
 import math
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from calibration.arrays import Floats
+from scorer.pieces import fitted
 from scorer.position import Piece, Position
+from scorer.scoring.decision import THRESHOLD
 
 INTERVAL_SDS = 1.96  # half of a 95% interval
+# Errors have heavier tails than a Gaussian's: they follow Student's t, scaled to have the same interval.
+DEGREES = fitted.weights("tails")["degrees"]
+_T_PER_SD = float(stdtrit(DEGREES, 0.975)) / INTERVAL_SDS
+CERTAIN_SDS = float(stdtrit(DEGREES, THRESHOLD)) / _T_PER_SD
+
+
+def tail(sds: float) -> float:
+    """The probability of an error this large, in one direction."""
+    return float(stdtr(DEGREES, -abs(sds) * _T_PER_SD))
 
 
 def _shared_outward(piece: Piece) -> Floats:

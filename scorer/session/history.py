@@ -11,6 +11,7 @@ from scorer.rules.ruleset import Colour
 from scorer.scoring.corrections import Action
 from scorer.scoring.decision import Decision, Margin
 from scorer.scoring.margins import is_certain, pair_margin
+from scorer.scoring.question import a_piece
 from scorer.scoring.ranking import Ranking
 
 _DEEDS: dict[Action, str] = {
@@ -29,11 +30,8 @@ _DEEDS: dict[Action, str] = {
 def deed(action: Action, colour: Colour | None, other: Colour | None, setup: TableConfig) -> str:
     """Completes "A player ...". `other` is the piece's new colour, or that of the piece that it beats."""
 
-    def piece(of: Colour | None) -> str:
-        return f"{'an' if of == 'orange' else 'a'} {of} {setup.rules.piece_word}"
-
     words = "confirmed {piece}" if action == "recolour" and colour == other else _DEEDS[action]
-    return words.format(piece=piece(colour), other=other, other_piece=piece(other))
+    return words.format(piece=a_piece(colour, setup), other=other, other_piece=a_piece(other, setup))
 
 
 def step_of(by: Reader, message: str, decision: Decision) -> ReadingStep:

@@ -23,12 +23,12 @@ from scorer.position import Obstruction, Piece, Position
 from scorer.rules.allowed import Invalid, NotFound
 from scorer.rules.ruleset import Colour
 from scorer.scoring import corrections
+from scorer.scoring.question import PIECE_SIZED
 from scorer.session.history import deed
 from scorer.session.tapping import tapped_piece
 
 # In piece radii.
 SAME_PATCH = 0.5  # between the middles of two readings of one patch
-PIECE_SIZED = 1.5  # a patch within this of a piece's centre is that piece, with its side and its blur
 MAX_FITTED_SD = 0.25  # a tapped piece that is less sure than this has no outline in the picture
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from calibration.board import Board
 from calibration.locate import refit_board
@@ -38,7 +38,9 @@ class Step:
 class Followed:
     """The part of a still's `Position` that live play knew from the shots and from the players."""
 
-    pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_STEPS)]
+    pieces: Annotated[
+        tuple[Annotated[Piece, AfterValidator(Piece.migrated)], ...], Field(max_length=MAX_STEPS)
+    ]
     obstructions: tuple[Obstruction, ...]
     ruled_closer: Annotated[tuple[tuple[int, int], ...], Field(max_length=MAX_STEPS)]
     ruled_in_house: tuple[tuple[int, bool], ...]

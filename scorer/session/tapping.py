@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from calibration.arrays import Point
 from calibration.numerics import circle_points, length
@@ -11,7 +12,7 @@ from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import silhouette
 from scorer.pieces.measuring.alignment import align_widths
-from scorer.pieces.measuring.measure import measure_pieces
+from scorer.pieces.measuring.errors import measure_pieces
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.candidates import solids_of
 from scorer.pieces.seeing.proposals import propose
@@ -27,7 +28,7 @@ from scorer.scoring.uncertainty import place_sd
 STARTS = np.vstack([np.zeros((1, 2)), *(circle_points(6 * ring, 0.24 * ring) for ring in (1, 2, 3))])
 COIN_SCALES = (0.68, 0.84, 1.0, 1.2)
 SAME_PIECE = 0.5
-MIN_CENTRE = 0.002  # with a player's word for it, the network need only suspect a piece
+MIN_LOG_ODDS = -8.0  # with a player's word for it, the network need only suspect a piece
 NETWORK_WEIGHT = 0.5  # what its certainty adds to an outline's edge strength
 MIN_STRENGTH = 0.55  # chance edges and lettering stay below this
 MAX_DISTANCE = 30.0  # house radii; beyond this lies the horizon of a tilted picture
@@ -36,13 +37,13 @@ MAX_DISTANCE = 30.0  # house radii; beyond this lies the horizon of a tilted pic
 def _outline_around(sampler: Sampler, config: TableConfig, others: Position, tap: Point) -> Solids | None:
     """The best of the network's proposals there and of outlines tried all round the tap."""
     shape, seen = others.shape, segment(sampler, config)
-    proposals = propose(seen.view, seen.maps, MIN_CENTRE, near=(tap, 2 * shape.radius))
+    proposals = propose(seen.view, seen.maps, MIN_LOG_ODDS, near=(tap, 2 * shape.radius))
     proposed = solids_of(sampler, proposals, shape)
     scales = COIN_SCALES if silhouette.is_flat(shape) else (1.0,)
     centres = np.vstack([proposed.centres, *(tap + STARTS * scale * shape.radius for scale in scales)])
     tried = Solids(shape, centres, np.r_[proposed.scales, np.repeat(scales, len(STARTS))])
     tried, strength = align_widths(sampler, tried, crowded=False)
-    strength[: len(proposed)] += NETWORK_WEIGHT * np.sqrt(proposals.probability)
+    strength[: len(proposed)] += NETWORK_WEIGHT * np.sqrt(expit(proposals.log_odds))
     known = np.array([piece.at for piece in others.pieces]).reshape(-1, 2)
     new = (length(tried.centres[:, None] - known) > SAME_PIECE * shape.radius).all(axis=1)
     strength *= new & (length(tried.centres - tap) < 1.1 * tried.radii)

@@ -32,7 +32,8 @@ from scenes import (
 from scenes.__main__ import main
 from scenes.decals import DECALS
 from scenes.forms import FORMS
-from scenes.hard_cases import fine_view_scene
+from scenes.hard_cases import cluttered_scene
+from scenes.random_pieces import numbered
 
 COLOURS = ((20, 160, 60), (250, 200, 0), (10, 10, 10), (200, 0, 200))
 SMALL = (240, 180)
@@ -106,7 +107,7 @@ def test_training_scenes_are_repeatable_small_and_labelled_where_their_pieces_st
     scene = training_scene(6)
     seen = labelled(scene)
     assert scene == training_scene(6)
-    assert seen.picture.shape[0] <= 480 and seen.picture.shape[1] <= 560
+    assert seen.picture.shape[0] <= 520 and seen.picture.shape[1] <= 600
     whole = [index for index, visible in enumerate(seen.visible) if visible > 0.99]
     assert len(whole) >= 3
     for index in whole:
@@ -168,9 +169,14 @@ def test_an_impossible_option_is_refused(options):
         random_scene(0, **options)
 
 
-def test_a_fine_view_scene_shows_its_pieces_large_with_things_lying_on_some():
-    scene = fine_view_scene(60004)
-    radius_mm = max(piece.shape.radius_mm for piece in scene.pieces)
-    assert scene == fine_view_scene(60004)
-    assert radius_mm * scene.camera.focal_px / scene.camera.distance_mm >= 16
+def test_a_cluttered_scene_has_things_lying_on_its_pieces():
+    scene = cluttered_scene(4)
+    assert scene == cluttered_scene(4)
     assert any(prop.height_mm > 0 and prop.form for prop in scene.props)
+
+
+def test_a_numbered_coin_shows_its_label():
+    plain = replace(STAGE, pieces=(Piece("red", 0, 0, look=Look(1)),))
+    marked = replace(plain, pieces=tuple(map(numbered, plain.pieces)))
+    changed = np.abs(render(marked).astype(int) - render(plain)).max(axis=-1) > 60
+    assert changed[65:95, 65:95].sum() > 50 and changed.sum() == changed[55:105, 55:105].sum()

@@ -72,10 +72,10 @@ def test_a_plain_folder_of_the_same_name_shadows_nothing(tmp_path):
     assert python("-c", "import shotrock", cwd=tmp_path).returncode == 0
 
 
-@pytest.mark.parametrize("lock", ["run", "dev", "oldest"])
+@pytest.mark.parametrize("lock", ["run", "dev", "oldest", "train"])
 def test_the_locks_satisfy_pyproject(lock):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    groups = {"run": [], "dev": ["test", "lint"], "oldest": ["test"]}[lock]
+    groups = {"run": [], "dev": ["test", "lint"], "oldest": ["test"], "train": ["train"]}[lock]
     needs = project["project"]["dependencies"] + [
         n for group in groups for n in project["dependency-groups"][group]
     ]

@@ -86,6 +86,26 @@ def test_the_panel_shows_who_lies_shot_and_takes_corrections(play, watch, seriou
     expect(page.locator("#live-sign")).to_have_text("Ready")
 
 
+def test_the_panel_asks_about_a_close_measure_once_every_piece_is_played(watch, serious_faults, tmp_path):
+    play = Tabletop("coin", pieces=2, folder=tmp_path)
+    page = watch(play.session, play.follower, size="phone")
+    question = page.get_by_role("region", name="One question")
+    play.shoot("red", (40, 0))
+    play.shoot("blue", (0, 40.01))
+    expect(page.locator("#live-call")).to_have_text("Too close to call")
+    expect(question).to_have_count(0)
+    play.shoot("red", (-80, 0))
+    play.shoot("blue", (0, -90))
+    expect(question.get_by_role("heading")).to_have_text("Which is closer?")
+    expect(question.get_by_role("listitem")).to_have_count(2)
+    page.wait_for_function("() => document.querySelector('.question img').naturalWidth > 200")
+    assert serious_faults(page) == []
+    question.get_by_role("button", name="Blue").click()
+    expect(page.locator("#live-call")).to_have_text("Blue lies 1")
+    expect(question).to_have_count(0)
+    play.session.close()
+
+
 def test_a_screen_that_is_offline_does_not_say_ready(play, serve, open_page, access):
     app = create_app(play.session, access=access, plugins=[live.plugin(play.follower)])
     page = open_page(serve(app))

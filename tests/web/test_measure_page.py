@@ -147,7 +147,7 @@ def test_a_double_tap_on_a_coin_only_opens_its_dialog(game, url, open_page, monk
 
 
 def test_a_close_up_settles_who_is_closer_and_asks_for_the_points(game, page, monkeypatch):
-    monkeypatch.setattr("scorer.scoring.review.nearest_unseen", lambda *_: 0.5)
+    monkeypatch.setattr("scorer.scoring.doubts.nearest_unseen", lambda *_: 0.5)
     detect(monkeypatch, (BLUE, 20, 0), (BLUE, -5, 28), (RED, -85, 0), may_lie_out_of_view=True)
     upload(page)
     headline(page).to_have_text("Blue is closer")
@@ -174,9 +174,7 @@ def test_no_picture_is_a_dead_end(game, page, session, monkeypatch):
 
 def test_no_doubt_is_a_dead_end(game, page, monkeypatch, serious_faults):
     obstructions = patch("glare", 0, 10), patch("object", 150, 0)
-    detect(
-        monkeypatch, piece(RED, 50, 0, flags=("colour_unclear",)), (BLUE, 0, -70), obstructions=obstructions
-    )
+    detect(monkeypatch, piece(RED, 50, 0, colour_probability=0.6), (BLUE, 0, -70), obstructions=obstructions)
     upload(page)
     expect(page.locator("#photo .area.doubt")).to_have_count(1)
     expect(page.locator("#photo .area.harmless")).to_have_count(1)
@@ -186,7 +184,7 @@ def test_no_doubt_is_a_dead_end(game, page, monkeypatch, serious_faults):
     expect(page.locator(".verdict p").first).to_contain_text("colour is unclear")
     expect(page.locator("#photo polygon.doubt")).to_have_count(1)
     tap_plain(page, 50, 0)
-    tap(page, "It is red")
+    page.get_by_role("dialog").get_by_role("button", name="It is red").click()
     headline(page).to_have_text("Red scores 1")
 
     tap_plain(page, 50, 0)
@@ -196,6 +194,36 @@ def test_no_doubt_is_a_dead_end(game, page, monkeypatch, serious_faults):
     expect(page.locator("#remembered")).to_be_empty()
     tap(page, "Close")
     headline(page).to_have_text("Red scores 1")
+
+
+@pytest.mark.parametrize(
+    ("answer", "settled"),
+    [("Yes", "Red scores 2"), ("It is blue", "Red scores 1"), ("Not a coin", "Red scores 1")],
+)
+def test_a_doubt_shows_the_likely_scores_and_one_tap_settles_it(
+    game, page, monkeypatch, serious_faults, answer, settled
+):
+    detect(monkeypatch, (RED, 20, 0), piece(RED, -50, 0, probability=0.8), (BLUE, 0, -70))
+    upload(page)
+    question = page.get_by_role("region", name="One question")
+    expect(question.get_by_role("heading")).to_have_text("Is this a red coin?")
+    expect(question.get_by_role("listitem")).to_have_text(["Red scores 2 80%", "Red scores 1 20%"])
+    page.wait_for_function("() => document.querySelector('.question img').naturalWidth > 200")
+    assert serious_faults(page) == [] and fits_its_width(page)
+    question.get_by_role("button", name=answer).click()
+    headline(page).to_have_text(settled)
+    expect(question).to_have_count(0)
+
+
+@pytest.mark.parametrize(("answer", "settled"), [("Blue coin", "Blue scores 1"), ("No coin", "Red scores 1")])
+def test_so_does_one_about_a_mark_that_is_not_listed_as_a_piece(game, page, monkeypatch, answer, settled):
+    mark = replace(patch("object", 0, 20, 13), team=BLUE, probability=0.01)
+    detect(monkeypatch, (RED, 50, 0), obstructions=(mark,))
+    upload(page)
+    question = page.get_by_role("region", name="One question")
+    expect(question).to_contain_text("Is this a blue coin?")
+    question.get_by_role("button", name=answer).click()
+    headline(page).to_have_text(settled)
 
 
 def test_players_teach_their_set_with_two_taps(game, page):

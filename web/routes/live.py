@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from flask import Blueprint
+from flask import Blueprint, Response, abort
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
 
 from scorer.live.controller import SLOT, Follower
@@ -51,6 +51,12 @@ def plugin(follower: Follower, *, is_demo: bool = False) -> Plugin:
         body = read_body(_Correction)
         follower.correct(Correction(body.action, body.piece, body.colour, body.at, body.than))
         return shown()
+
+    @blueprint.get("/question.jpg")
+    def asked_about() -> Response:
+        return Response(
+            follower.question_jpeg() or abort(404, "Nothing is being asked."), mimetype="image/jpeg"
+        )
 
     return Plugin(
         blueprint,

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 from scorer.boards.teaching import SIZES, Teaching
 from scorer.config import TableConfig
 from scorer.config_parsing import ConfigError, parse_table_config
+from scorer.drawing.closeup import question_jpeg
 from scorer.images.decode import MAX_BYTES, PictureError, read_picture
 from scorer.images.picture import Picture
 from scorer.position import Position
@@ -168,6 +169,13 @@ def magnified(measurement_id: str, piece: int) -> Response:
     if window is None:
         abort(404, "That piece does not decide the end.")
     return _jpeg(window.jpeg(measurement.picture))
+
+
+@blueprint.get("/measurements/<measurement_id>/question.jpg")
+def asked_about(measurement_id: str) -> Response:
+    measurement = current_site().measurements.get(measurement_id)
+    picture = question_jpeg(measurement.picture.bgr, measurement.decision, measurement.config)
+    return _jpeg(picture or abort(404, "Nothing is being asked."))
 
 
 @blueprint.get("/taught/<any(coin, table, ice):game>")

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from scorer.live.end.state import EndState, ScoredPosition, TrackedCall, TrackedShot
 from scorer.rules import events as e
-from scorer.scoring.review import ReviewReason
+from scorer.scoring.decision import Doubt
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class CallClosed:
 class EndOver:
     end: int
     scored: ScoredPosition | None
-    doubt: ReviewReason | None
+    doubt: Doubt | None
     is_entered: bool = False  # the players have recorded it, so only the evidence is wanted
 
 

@@ -14,11 +14,10 @@ from scorer.position import Position
 from scorer.rules import referee
 from scorer.rules.events import DrawWon
 from scorer.scoring.corrections import Correction
-from scorer.scoring.margins import CERTAIN_SDS
-from scorer.scoring.review import ReviewReason
-from scorer.scoring.uncertainty import gap_sd
+from scorer.scoring.decision import Doubt
+from scorer.scoring.uncertainty import CERTAIN_SDS, gap_sd
 
-RAN_TOGETHER = ReviewReason("no_clear_view", "The camera did not see this end finish.")
+RAN_TOGETHER = Doubt("no_clear_view", "The camera did not see this end finish.")
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ def _drawn(state: EndState, position: Position, config: TableConfig) -> Step:
 # The end of an end
 
 
-def _close(old: EndState, state: EndState, unseen_s: float, doubt: ReviewReason | None = None) -> Step:
+def _close(old: EndState, state: EndState, unseen_s: float, doubt: Doubt | None = None) -> Step:
     """Record the end, or forget it if it was only practice, and begin the next."""
     over = unfinished(state)
     if state.next_game:

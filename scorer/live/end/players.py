@@ -6,7 +6,15 @@ from dataclasses import replace
 from scorer.config import TableConfig
 from scorer.live.end import calls, shots
 from scorer.live.end.rescoring import strays
-from scorer.live.end.state import EndState, GameInfo, Guide, TrackedCall, TrackedPiece, TrackedShot
+from scorer.live.end.state import (
+    CERTAIN_VOTES,
+    EndState,
+    GameInfo,
+    Guide,
+    TrackedCall,
+    TrackedPiece,
+    TrackedShot,
+)
 from scorer.live.end.tracks import out_of_play
 from scorer.position import Position
 from scorer.rules.allowed import Conflict, Invalid
@@ -18,7 +26,6 @@ from scorer.scoring.ranking import lie_at
 
 MAX_PIECES = 64  # twice the largest game
 MAX_DISTANCE = 4.6  # house radii: past the farthest hog line
-CERTAIN_VOTES = 1000  # the camera never outvotes the players
 ARGUABLE = 1.0  # piece radii out of play, within which dismissing the call puts the piece back in
 
 
@@ -39,7 +46,7 @@ def correct(state: EndState, correction: Correction, config: TableConfig) -> End
         case "remove":
             return _no_piece(state, piece)
         case "recolour" if correction.colour:
-            recoloured = replace(piece.piece, colour=correction.colour)
+            recoloured = replace(piece.piece, colour=correction.colour, probability=1.0)
             return state.with_pieces(replace(piece, piece=recoloured, colour_votes=CERTAIN_VOTES))
         case "in_play":
             return _vouched_for(state, replace(piece, out_by=None, is_ruled=True))
@@ -60,8 +67,7 @@ def _added(state: EndState, correction: Correction, position: Position, config: 
 
 
 def _vouched_for(state: EndState, piece: TrackedPiece) -> EndState:
-    flags = tuple(flag for flag in piece.piece.flags if flag != "doubtful")
-    piece = replace(piece, piece=replace(piece.piece, flags=flags), sightings=piece.sightings + 1)
+    piece = replace(piece, piece=replace(piece.piece, probability=1.0), sightings=piece.sightings + 1)
     if piece.role != "played" and state.phase != "practice":
         state = replace(shots.claim(state, piece), launch=None)
     return state.with_pieces(replace(piece, role="played"))

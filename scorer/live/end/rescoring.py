@@ -5,31 +5,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorer.config import TableConfig
-from scorer.live.end.state import EndState, Presence, ScoredPosition, TrackedPiece
+from scorer.live.end.state import CERTAIN_VOTES, EndState, Presence, ScoredPosition, TrackedPiece
 from scorer.live.end.tracks import in_corner
 from scorer.live.end.transition import CONFIRMING_MISSES, STILL_LIVE_S, Transition
 from scorer.position import Piece, Position
 from scorer.scoring import corrections
 from scorer.scoring.decide import score_position
-from scorer.scoring.decision import Decision
+from scorer.scoring.decision import Decision, Doubt
 from scorer.scoring.ranking import Ranking
-from scorer.scoring.review import ReviewReason
 
+EVEN = 0.5  # the probability of what the rests have not settled
 JUST_STOPPED_S = 0.7  # after a track's end, the first look should have found its piece
 STOOD_S = 5.0  # a position left this long after a hand changed it may be the one that the players mean
 
-NO_CLEAR_VIEW = ReviewReason("no_clear_view", "The camera had no clear view after the last shot.")
-VANISHED = ReviewReason("piece_missing", "A piece that would change the score left the board with no call.")
-NEVER_FOUND = ReviewReason(
-    "no_clear_view", "A piece was played, and the camera did not see where it stopped."
-)
-STRAY = ReviewReason("stray_piece", "A piece that was not played in this end would change the score.")
-MOVED_BY_HAND = ReviewReason(
+NO_CLEAR_VIEW = Doubt("no_clear_view", "The camera had no clear view after the last shot.")
+VANISHED = Doubt("piece_missing", "A piece that would change the score left the board with no call.")
+NEVER_FOUND = Doubt("no_clear_view", "A piece was played, and the camera did not see where it stopped.")
+STRAY = Doubt("stray_piece", "A piece that was not played in this end would change the score.")
+MOVED_BY_HAND = Doubt(
     "moved_by_hand", "Pieces were moved by hand after the last shot, which changed the score."
 )
-NOT_PUT_BACK = ReviewReason("not_put_back", "The board was cleared before the pieces were put back.")
-TOO_CLOSE = ReviewReason("too_close", "It was too close to call.")
-TOO_MANY_SHOTS = ReviewReason("too_many_shots", "A team played more shots than it has pieces.")
+NOT_PUT_BACK = Doubt("not_put_back", "The board was cleared before the pieces were put back.")
+TOO_CLOSE = Doubt("too_close", "It was too close to call.")
+TOO_MANY_SHOTS = Doubt("too_many_shots", "A team played more shots than it has pieces.")
 # A photo's own messages ask for another photo, which is no help once the board is cleared.
 _AFTER_THE_FACT = {
     "too_many_pieces": "There were more pieces on the board than a side has.",
@@ -90,6 +88,8 @@ def _score(state: EndState, position: Position, config: TableConfig) -> ScoredPo
 def position_of(pieces: Sequence[TrackedPiece], state: EndState, seen: Position) -> Position:
     """With the players' corrections. What covers the board matters only while a piece could be under it."""
     position = replace(seen, pieces=tuple(_as_scored(piece, state) for piece in pieces))
+    confirmed = {piece.colour for piece in pieces if piece.colour_votes > CERTAIN_VOTES / 2}
+    position = replace(position, misnamed=tuple(one for one in seen.misnamed if one[0] not in confirmed))
     if _all_accounted_for(state):
         position = replace(position, obstructions=(), may_lie_out_of_view=False)
     for index, piece in enumerate(pieces):
@@ -110,12 +110,13 @@ def _all_accounted_for(state: EndState) -> bool:
 def _as_scored(piece: TrackedPiece, state: EndState) -> Piece:
     unclear = [other for other in state.played if other.colour_votes == 0]
     by_elimination = len(unclear) == 1 and is_counted_out(state)
-    flags = {*piece.piece.flags, "played"} - {"colour_unclear"}
-    flags |= {"colour_unclear"} if piece.colour_votes == 0 and not by_elimination else set()
-    if piece.presence == "seen":
-        return replace(piece.piece, flags=tuple(sorted(flags)))
-    # Its errors were fitted in another picture, and it may have moved since.
-    return replace(piece.piece, flags=tuple(sorted({*flags, "doubtful"})), shared=())
+    seen = replace(
+        piece.piece,
+        flags=tuple(sorted({*piece.piece.flags, "played"})),
+        colour_probability=1.0 if piece.colour_votes or by_elimination else EVEN,
+    )
+    # Unless it is seen, its errors were fitted in another picture, and it may have moved since.
+    return seen if piece.presence == "seen" else replace(seen, probability=EVEN, shared=())
 
 
 def is_counted_out(state: EndState) -> bool:
@@ -147,7 +148,7 @@ def _doubt_about_pieces(
     extra: list[TrackedPiece],
     seen: Position,
     config: TableConfig,
-) -> ReviewReason | None:
+) -> Doubt | None:
     def matter(others: list[TrackedPiece]) -> bool:
         choices = [[], others, *([other] for other in others)] if others else []
         positions = (position_of(counted + choice, state, seen) for choice in choices)
@@ -162,10 +163,10 @@ def _doubt_about_pieces(
         return VANISHED
     # With every piece in view, a mark that may or may not be one is not.
     is_full = _all_accounted_for(state)
-    return STRAY if matter([p for p in extra if not (is_full and "doubtful" in p.piece.flags)]) else None
+    return STRAY if matter([p for p in extra if not (is_full and p.piece.is_doubtful)]) else None
 
 
-def _doubt_about_view(decision: Decision) -> ReviewReason | None:
+def _doubt_about_view(decision: Decision) -> Doubt | None:
     if decision.status == "scored":
         return None
     if decision.status == "too_close":
@@ -173,7 +174,7 @@ def _doubt_about_view(decision: Decision) -> ReviewReason | None:
     reason = decision.reason or decision.status
     if reason in ("hand", "object", "glare"):
         return NO_CLEAR_VIEW
-    return ReviewReason(reason, _AFTER_THE_FACT.get(reason, "The camera could not be sure of every piece."))
+    return Doubt(reason, _AFTER_THE_FACT.get(reason, "The camera could not be sure of every piece."))
 
 
 def _better_of(old: ScoredPosition, new: ScoredPosition) -> ScoredPosition:
@@ -185,7 +186,7 @@ def _better_of(old: ScoredPosition, new: ScoredPosition) -> ScoredPosition:
     return old if was_clearer and new.doubt.reason in _POOR_VIEWS and set(new.ids) <= set(old.ids) else new
 
 
-def final_doubt(state: EndState) -> ReviewReason | None:
+def final_doubt(state: EndState) -> Doubt | None:
     """Why the end, which is over, cannot be final."""
     if state.guide:
         return NOT_PUT_BACK
@@ -196,11 +197,11 @@ def final_doubt(state: EndState) -> ReviewReason | None:
     return state.scored.doubt or _doubt_about_count(state)
 
 
-def _doubt_about_count(state: EndState) -> ReviewReason | None:
+def _doubt_about_count(state: EndState) -> Doubt | None:
     if is_counted_out(state):
         return None
     if (left := state.shots_left) > 0:
-        return ReviewReason(
+        return Doubt(
             "shots_missing", f"The board was cleared with {left} shot{'s' * (left > 1)} still to play."
         )
     return TOO_MANY_SHOTS

@@ -36,7 +36,7 @@ def classify_arrivals(state: EndState, transition: Transition, *, is_play: bool)
     shots = max(int(is_launched), tracks.shot_count - len(tracks.exits))
     unmatched = shots - sum(kind in ("thrown", "scratch") for _, kind in kinds)
     could_be = [new for new, kind in kinds if kind != "thrown" and _could_be_shot(new, state, tracks)]
-    likeliest = sorted(could_be, key=lambda new: ("doubtful" in new.flags, new.colour != due))
+    likeliest = sorted(could_be, key=lambda new: (new.is_doubtful, new.colour != due))
     kinds = [(new, "thrown" if new in likeliest[: max(unmatched, 0)] else kind) for new, kind in kinds]
     return kinds if tracks.rules.on_sheet else _with_coin_that_left(kinds, state, tracks)
 
@@ -77,7 +77,7 @@ def _how_it_came(new: Piece, state: EndState, transition: Transition) -> Arrival
     has_toppled = not tracks.rules.on_sheet and not state.shots and tracks.toppled_at(new.at)
     if tracks.to(new.at) or tracks.crept_to(new.at) or is_found_late or has_toppled:
         return "thrown"
-    if tracks.motion.hand_reached(new.at) or "doubtful" in new.flags:
+    if tracks.motion.hand_reached(new.at) or new.is_doubtful:
         return "placed"
     # With the camera watching, a piece that nobody expects and nothing brought is more likely a misreading.
     is_due = state.shots and state.due(tracks.position.teams) == new.colour
@@ -107,7 +107,7 @@ def _how_it_came_to_be_out(new: Piece, state: EndState, tracks: Tracks) -> Arriv
     if tracks.out_of_play(new.at) == "hog_line" and tracks.crept_to(new.at):
         return "thrown"
     played_unseen = tracks.motion.unseen_s > 0 and state.shots and tracks.out_of_play(new.at) == "back_line"
-    return "found" if played_unseen and "doubtful" not in new.flags else "placed"
+    return "found" if played_unseen and not new.is_doubtful else "placed"
 
 
 def _was_spun_off(colour: str | None, state: EndState, tracks: Tracks) -> bool:
@@ -118,7 +118,7 @@ def _was_spun_off(colour: str | None, state: EndState, tracks: Tracks) -> bool:
 
 def _could_be_shot(new: Piece, state: EndState, tracks: Tracks) -> bool:
     why = tracks.out_of_play(new.at)
-    if "doubtful" in new.flags and (why or not tracks.launches):
+    if new.is_doubtful and (why or not tracks.launches):
         return False
     if why:
         has_slid = any(tracks.leads_to(track, new.at) for track in tracks.motion.tracks)
@@ -148,7 +148,7 @@ def take_arrivals(state: EndState, arrivals: Arrivals, tracks: Tracks) -> EndSta
 
 
 def newcomer(state: EndState, new: Piece, tracks: Tracks) -> TrackedPiece:
-    votes = int("colour_unclear" not in new.flags)
+    votes = int(not new.is_colour_unclear)
     return TrackedPiece(state.next_id, new, out_by=tracks.out_of_play(new.at), colour_votes=votes)
 
 
@@ -169,7 +169,7 @@ def _restored(state: EndState, old: TrackedPiece, new: TrackedPiece) -> EndState
 
 def _take_placed(state: EndState, new: Piece, tracks: Tracks) -> EndState:
     piece, old = newcomer(state, new, tracks), absent_piece(state, new.colour)
-    is_in_play = not (piece.out_by or tracks.in_corner(new.at) or "doubtful" in new.flags)
+    is_in_play = not (piece.out_by or tracks.in_corner(new.at) or new.is_doubtful)
     return _restored(state, old, piece) if old and is_in_play else state.with_pieces(piece)
 
 
@@ -210,14 +210,14 @@ def _take_thrown(state: EndState, new: Piece, tracks: Tracks) -> EndState:
         # What lay there when the camera first looked is being picked up to be played.
         state = state.without(*(piece for piece in state.played if piece.presence == "lifted"))
     due = state.due(teams)
-    if due and "colour_unclear" in new.flags:
+    if due and new.is_colour_unclear:
         new = replace(new, colour=due)
     came_back = None if tracks.rules.on_sheet else _spun_away(state, new)
     if new.colour != due and (again := _replayed(state, new) or came_back):
         state = state.without(again)
     elif due and new.colour != due and state.shots:
         state = _with_missed_shot(state, due, tracks)
-    new = replace(new, flags=tuple(flag for flag in new.flags if flag != "doubtful"))
+    new = replace(new, probability=1.0)
     piece = replace(newcomer(state, new, tracks), role="played")
     if state.due(teams) not in (None, new.colour):
         piece = replace(piece, colour_votes=0)  # out of turn, or misread: the next look will tell
@@ -235,7 +235,7 @@ def _with_missed_shot(state: EndState, due: Colour, tracks: Tracks) -> EndState:
         is_stray = (
             piece.role == "spare" and piece.is_present and not (piece.out_by or tracks.in_corner(piece.at))
         )
-        if is_stray and piece.id > newest and piece.colour == due and "doubtful" not in piece.piece.flags:
+        if is_stray and piece.id > newest and piece.colour == due and not piece.piece.is_doubtful:
             return claim(state, piece)
     return with_unfound_shot(state, due, state.launch) if state.launch else state
 

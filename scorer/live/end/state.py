@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import Field, InstanceOf
+from pydantic import AfterValidator, Field, InstanceOf
 
 from calibration.arrays import Point
 from scorer.live.observation import Track
@@ -17,8 +17,9 @@ from scorer.rules.game import Game, Ruling
 from scorer.rules.ruleset import Colour
 from scorer.rules.terms import Options
 from scorer.scoring.corrections import Correction
-from scorer.scoring.decision import Decision
-from scorer.scoring.review import ReviewReason
+from scorer.scoring.decision import Decision, Doubt
+
+CERTAIN_VOTES = 1000  # for a colour: the camera never outvotes the players
 
 Phase: TypeAlias = Literal[
     "practice",  # no game is on, so whatever lies in play is called and nothing is recorded
@@ -82,7 +83,7 @@ class GameInfo:
 @dataclass(frozen=True)
 class TrackedPiece:
     id: int
-    piece: Piece  # as it was last seen
+    piece: Annotated[Piece, AfterValidator(Piece.migrated)]  # as it was last seen
     role: Role = "spare"
     presence: Presence = "seen"
     out_by: Out | None = None
@@ -154,7 +155,7 @@ class ScoredPosition:
 
     rest: int
     score: EndScore | None
-    doubt: ReviewReason | None
+    doubt: Doubt | None
     ids: tuple[int, ...] = ()  # of the pieces in the decision's position
     decision: Annotated[InstanceOf[Decision] | None, Field(exclude=True)] = None
 

@@ -64,9 +64,7 @@ class Tracks:
 
     def is_covered(self, at: Point, margin: float = 1.0) -> bool:
         """Whether something lies within `margin` piece radii of this place."""
-        return any(
-            depth_in(found.outline, at) > -margin * self.radius for found in self.position.obstructions
-        )
+        return any(depth_in(found.outline, at) > -margin * self.radius for found in self.position.covers)
 
     def progress(self, at: Point) -> float:
         """How far down the sheet a point is; where the direction is not known, how near the button."""

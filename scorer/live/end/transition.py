@@ -66,7 +66,7 @@ def _staying_cost(old: TrackedPiece, new: Piece, tracks: Tracks) -> float:
     distance = math.dist(old.at, new.at) / tracks.radius
     if distance > (NEAR_TAP if old.is_added else SAME_PLACE):
         return math.inf
-    same_colour = old.colour == new.colour or "colour_unclear" in new.flags
+    same_colour = old.colour == new.colour or new.is_colour_unclear
     if old.is_present and old.role != "ignored" and same_colour:
         return distance
     # Another piece may have stopped where this one was.
@@ -89,7 +89,7 @@ def _may_have_moved(old: TrackedPiece, tracks: Tracks) -> bool:
     """As against having been picked up, covered, or long gone."""
     if old.presence in ("lifted", "gone") or old.misses >= CONFIRMING_MISSES:
         return False
-    if old.role != "played" and (not old.is_present or "doubtful" in old.piece.flags):
+    if old.role != "played" and (not old.is_present or old.piece.is_doubtful):
         return False
     if old.is_added or tracks.is_covered(old.at):
         return _is_near_track(old, tracks)
@@ -107,10 +107,10 @@ def _may_be_target(new: Piece, tracks: Tracks) -> bool:
 
 def _pair_movers(movers: Sequence[TrackedPiece], came: Sequence[Piece], tracks: Tracks) -> dict[int, int]:
     def cost(old: TrackedPiece, new: Piece) -> float:
-        if old.colour != new.colour and "colour_unclear" not in new.flags and old.colour_votes > 0:
+        if old.colour != new.colour and not new.is_colour_unclear and old.colour_votes > 0:
             return math.inf
         is_far = math.dist(old.at, new.at) > NUDGED_REACH * tracks.radius
-        if "doubtful" in new.flags and not tracks.to(new.at) and (is_far or not old.in_play):
+        if new.is_doubtful and not tracks.to(new.at) and (is_far or not old.in_play):
             return math.inf
         if tracks.to(new.at) in tracks.launches and not _may_have_been_struck(old, tracks):
             return math.inf  # that is the piece that was played
@@ -161,9 +161,9 @@ def _collision_misfit(old: TrackedPiece, struck: Piece, shooter: Piece, tracks: 
 
 
 def _seen_again(old: TrackedPiece, new: Piece, tracks: Tracks) -> TrackedPiece:
-    votes = old.colour_votes + ("colour_unclear" not in new.flags) * (1 if new.colour == old.colour else -1)
-    flags = tuple(flag for flag in new.flags if flag != "doubtful" or flag in old.piece.flags)
-    piece = replace(new, colour=new.colour if votes < 0 else old.colour, flags=flags)
+    votes = old.colour_votes + (not new.is_colour_unclear) * (1 if new.colour == old.colour else -1)
+    probability = max(old.piece.probability, new.probability)
+    piece = replace(new, colour=new.colour if votes < 0 else old.colour, probability=probability)
     has_moved = math.dist(old.at, new.at) > NUDGE * tracks.radius and not old.is_added
     # A piece that was out stays out, wherever it is knocked; a ruling that it is in lapses when it moves.
     is_ruled = old.role == "played" and old.out_by is not None if has_moved else old.is_ruled

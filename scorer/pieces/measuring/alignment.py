@@ -18,7 +18,6 @@ GROWTHS = np.arange(-6, 7)  # samples, so a tenth of a radius
 GROWTH_SD = 6.0  # samples; a raised rim inside the outline and a shadow outside it are round too
 SAME_KIND = 0.07  # of a radius: the network's widths of two like coins differ by less
 WEAK, BETTER, MAX_RETRIES = 0.55, 1.3, 3  # of the best edge strength, and of a piece's first
-AS_GOOD = 0.88  # of the edge strength at an odd width, from which the common width is believed
 RESTARTS = circle_points(6, 0.35)  # piece radii
 MIN_IN_VIEW = 0.45  # of an outline: a shorter arc is judged as if the rest had been seen and had no edge
 
@@ -81,24 +80,3 @@ def align_widths(sampler: Sampler, solids: Solids, *, crowded: bool = True) -> t
     each, best = np.arange(len(solids)), score.argmax(axis=1)
     centres = solids.centres + shifts[each, best] * STEP * solids.shape.radius
     return Solids(solids.shape, centres, solids.scales + STEP * GROWTHS[best]), strength[each, best]
-
-
-def prefer_common_width(sampler: Sampler, coins: Solids, strength: Floats) -> tuple[Solids, Floats]:
-    """A coin of an odd width may only have borrowed the edge of a ring or a shadow."""
-    common = float(np.median(coins.scales))
-    odd = np.flatnonzero(
-        (np.abs(coins.scales - common) > SAME_KIND / 2) & (np.abs(coins.scales - common) < 0.25)
-    )
-    if not len(odd):
-        return coins, strength
-    tried, found = align_centres(
-        sampler, replace(coins.of(odd), scales=np.full(len(odd), common)), crowded=False
-    )
-    better = found > AS_GOOD * strength[odd]
-    centres, scales, strength = coins.centres.copy(), coins.scales.copy(), strength.copy()
-    centres[odd[better]], scales[odd[better]], strength[odd[better]] = (
-        tried.centres[better],
-        common,
-        found[better],
-    )
-    return Solids(coins.shape, centres, scales), strength

@@ -1,9 +1,9 @@
-"""The colour and the relief of each piece's top, and the fluting of its rim."""
+"""The colour and the relief of each piece's top."""
 
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.numerics import circle_points, directions
+from calibration.numerics import directions
 from scorer.pieces import colours, silhouette
 from scorer.pieces.measuring.measure import hidden
 from scorer.pieces.sampling import Sampler
@@ -16,19 +16,6 @@ DISC = np.sqrt((np.arange(SAMPLES) + 0.5) / SAMPLES)[:, None] * directions(
     np.arange(SAMPLES) * np.pi * (3 - 5**0.5)
 )
 HOLE = 0.3  # piece radii: the board may show through the middle of a coin
-RIM = np.linspace(0.75, 1.15, 5)  # piece radii; an outline fits a fluted rim only roughly
-RIM_SAMPLES, RIM_NOISE = 96, 0.02  # the latter in log level
-FLUTES, FINE_DETAIL = slice(19, 24), slice(8, 40)  # cycles round the rim; a crown cap has 21 flutes
-
-
-def fluting(sampler: Sampler, solids: Solids) -> Floats:
-    """Up to 1: the share of the detail round each rim that repeats as a bottle cap's flutes do."""
-    rims = solids.radii[:, None, None, None] * RIM[:, None, None] * circle_points(RIM_SAMPLES)
-    pixels = sampler.camera.to_image(solids.centres[:, None, None] + rims, solids.shape.height / 4)
-    levels = np.log(sampler.read(pixels, sampler.level_for(solids.shape.radius / 20)).sum(axis=-1) + 30.0)
-    power = np.abs(2 * np.fft.rfft(levels) / RIM_SAMPLES) ** 2
-    shares = power[..., FLUTES].sum(axis=-1) / (power[..., FINE_DETAIL].sum(axis=-1) + RIM_NOISE**2)
-    return np.asarray(shares.max(axis=1))
 
 
 def relief(sampler: Sampler, solids: Solids) -> Floats:

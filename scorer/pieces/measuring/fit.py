@@ -17,8 +17,6 @@ from scorer.position import Shape
 INDEPENDENT_RAYS = 10
 OUTLIER_SDS = 3.5  # Tukey's biweight gives no weight past this
 REWEIGHTINGS = 2
-# With no change of colour to go by, a bevel and a shadow together can pass for a clean outline.
-DECOY_SD = 0.06  # piece radii
 OWN_SIZE_SD, SAME_SIZE_SD = 0.06, 1e-4  # piece radii, about the start
 # A crop moves the point below the camera, and in a face-on picture only the pieces' walls show that.
 CROPPED_SLOPE_SD = 0.1
@@ -50,6 +48,8 @@ class Fit:
     solids: Solids
     own_sd: Floats  # (n,)
     shared: Floats  # (n, errors, 2)
+    missing: Floats  # (n,): the share of its rays that found no edge on the outline
+    untinted: Floats  # the same, for an edge at which the material changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,12 +194,14 @@ def fit_pieces(
     )
     tinted = np.concatenate([circle.tinted for circle in circles], axis=1) * inliers
     untinted = 1 - tinted.reshape(len(start), len(circles), RAYS).mean(axis=-1).max(axis=1)
-    decoy_sd = DECOY_SD * start.shape.radius * np.clip((untinted - 0.45) / 0.45, 0, 1) ** 2
     shape = silhouette.resized(
         start.shape, solution.shared[-SIZES:], float(np.sqrt(covariance[-SIZES, -SIZES]))
     )
     return Fit(
         Solids(shape, solution.own[:, :2], 1 + solution.own[:, 2] / shape.radius),
-        own_sd=np.hypot(own_sd * (1 + untinted**2), decoy_sd),
+        own_sd=own_sd,
         shared=-(solution.own_from_shared[:, :2] @ spread).transpose(0, 2, 1),
+        missing=1
+        - (inliers * np.isfinite(sd)).reshape(len(start), len(circles), RAYS).mean(axis=-1).max(axis=1),
+        untinted=untinted,
     )

@@ -1,6 +1,5 @@
 """Measuring pieces whose rough places are known."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +10,11 @@ from scorer.config import TableConfig
 from scorer.pieces import silhouette
 from scorer.pieces.measuring.edge_points import EdgePoints, find_edge_points
 from scorer.pieces.measuring.fit import CircleObservations, Fit, camera_effects, fit_pieces
-from scorer.pieces.measuring.priors import EDGE_BIAS, RULER_SD_MM, given_height, given_radius, shape_prior
+from scorer.pieces.measuring.priors import EDGE_BIAS, RULER_SD_MM, given_radius, shape_prior
 from scorer.pieces.measuring.radial_profiles import NORMALS, RadialProfiles, read_profiles, read_top_circle
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
-from scorer.position import Piece, Shape
-from scorer.rules.ruleset import Colour
+from scorer.position import Shape
 
 RAY_SD_PX = 0.3  # one ray's error across a lit edge between two colours
 RAY_SD_RADII = 0.006  # bevels and moulding do not shrink when the picture has more pixels
@@ -24,14 +22,6 @@ RAY_SD_RADII = 0.006  # bevels and moulding do not shrink when the picture has m
 UNTINTED, IN_SHADOW, UNTINTED_IN_SHADOW = 1.0, 0.5, 2.0
 EDGE_SHIFT, TOP_SHIFT = 1.0, 0.5  # the size of the biases that rays share, in the same multiples
 MIN_EDGE = 0.3  # how sure a ray must be of an edge to be used
-OVERLAP = 0.95  # of the sum of two radii; with centres any nearer, one piece lies on the other
-LEANING_SD = 0.03  # piece radii: a leaning coin is raised and foreshortened, and we fit it as lying flat
-PROFILE_SD = 0.03  # piece heights; a dome's profile is not quite our cylinder's
-DARK_WALL_SD = 0.08  # coin heights; seen from 30 to 40 degrees, a coin's wall can merge with its shadow
-UNMEASURED_SD = 0.06  # piece heights; a tall round stone and a low square one have much the same outline
-# Piece heights. A cap shows where the top is, but each grey foot fades into its shadow in its own way.
-CAPPED_SD, FOOT_IN_SHADOW_SD = 0.02, 0.14
-UNMEASURED_COIN_SD = 0.1  # coin heights; a wall of a few pixels tells its own height poorly
 WINDOWS = (3.5, 2.0)  # samples around the expected edge, in the first pass and the second
 SAME_SIZE = 0.025  # of a radius: light and blur make two coins of one kind differ this much
 
@@ -113,47 +103,6 @@ def measure(sampler: Sampler, solids: Solids, config: TableConfig) -> Fit:
     # Any coin may be of another kind; stones come from one mould.
     first = fitted(solids, np.full(len(solids), silhouette.is_flat(solids.shape)), WINDOWS[0])
     return fitted(*_with_common_size(first.solids), WINDOWS[1])
-
-
-def _outline_height_sd(shape: Shape, config: TableConfig, slopes: Floats) -> float:
-    """The doubt about how high the outline lies that stays however well our solid seems to fit."""
-    guessed = given_height(config, shape.radius) is None
-    if silhouette.is_flat(shape):
-        steepness = np.clip((np.median(length(slopes)) - 0.55) / 0.35, 0, 1)
-        return float(np.hypot(DARK_WALL_SD * steepness, guessed * UNMEASURED_COIN_SD) * shape.height)
-    if shape.cap < 1:
-        return guessed * shape.height * float(np.hypot(CAPPED_SD, FOOT_IN_SHADOW_SD / len(slopes) ** 0.5))
-    domed = np.clip(2 * shape.roundness - 0.7, 0, 1) + 1.5 * abs(shape.taper)
-    return float(np.hypot(PROFILE_SD * domed, guessed * UNMEASURED_SD) * shape.height)
-
-
-def measure_pieces(
-    sampler: Sampler, rough: Solids, colours: Sequence[Colour], config: TableConfig
-) -> tuple[list[Piece], Solids]:
-    """The pieces with their places refined and their errors worked out."""
-    if not len(rough):
-        return [], rough
-    fit, camera = measure(sampler, rough, config), sampler.camera
-    solids, radii = fit.solids, fit.solids.radii
-    overlapping = length(solids.centres[:, None] - solids.centres) < OVERLAP * (radii[:, None] + radii)
-    leaning = overlapping.sum(axis=1) > 1
-    cut_off = sampler.in_picture(camera.to_image(solids.outline(camera, NORMALS[::4]))).mean(axis=1) < 1
-    sd = np.hypot(fit.own_sd, leaning * LEANING_SD * radii)
-    slopes = (solids.centres - camera.position[:2]) / camera.position[2]
-    parallax = slopes * _outline_height_sd(solids.shape, config, slopes)
-    shared = np.concatenate([fit.shared, parallax[:, None]], axis=1)
-    pieces = [
-        Piece(
-            colour,
-            at=(float(solids.centres[i, 0]), float(solids.centres[i, 1])),
-            sd=float(sd[i]),
-            shared=tuple((x, y) for x, y in shared[i].tolist()),
-            flags=("leaning",) * bool(leaning[i]) + ("cut_off",) * bool(cut_off[i]),
-            radius=float(radii[i]) if abs(solids.scales[i] - 1) > SAME_SIZE else None,
-        )
-        for i, colour in enumerate(colours)
-    ]
-    return pieces, solids
 
 
 def sized_for_rules(shape: Shape, config: TableConfig) -> Shape:

@@ -1,6 +1,5 @@
 """The board redrawn from straight above, small enough to search."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -93,16 +92,18 @@ def _axes(board: Board, tallness: float) -> Floats:
     return np.array([[y, -x], [x / (1 + stretch), y / (1 + stretch)]])
 
 
-def rectify(sampler: Sampler, px_per_radius: float, tallness: float = 0.0) -> RectifiedView:
-    """The part of the board that is in the picture and near enough to be in play.
+def rectify(
+    sampler: Sampler, px_per_radius: float, tallness: float = 0.0, reach: float = MAX_DISTANCE
+) -> RectifiedView:
+    """The part of the board that is in the picture and within `reach` of the button.
 
     `tallness` is a piece's height over its width.
     """
     camera, layout, axes = sampler.camera, sampler.board.layout, _axes(sampler.board, tallness)
-    ticks = np.linspace(-MAX_DISTANCE, MAX_DISTANCE, 73)
+    ticks = np.linspace(-reach, reach, 73)
     points = _grid(ticks, ticks).reshape(-1, 2)
     wanted = camera.sees(points) & (search_room(layout, points) > -BEYOND_LINES)
-    kept = np.vstack([points[wanted & (np.hypot(*points.T) <= MAX_DISTANCE)], np.zeros((1, 2))]) @ axes.T
+    kept = np.vstack([points[wanted & (np.hypot(*points.T) <= reach)], np.zeros((1, 2))]) @ axes.T
     low, high = kept.min(axis=0) - (ticks[1] - ticks[0]) / 2, kept.max(axis=0) + (ticks[1] - ticks[0]) / 2
 
     cells = np.ceil((high - low) * px_per_radius / CELL_PX).astype(int)
@@ -119,25 +120,3 @@ def rectify(sampler: Sampler, px_per_radius: float, tallness: float = 0.0) -> Re
         px_per_radius,
         axes,
     )
-
-
-def enlarge(
-    sampler: Sampler, view: RectifiedView, px_per_radius: float, cells: int
-) -> tuple[RectifiedView, Callable[[Image], Image]]:
-    """A square about the button, read again at this scale, and what brings the view's images to it."""
-    side_px, shrink = cells * CELL_PX, view.px_per_radius / px_per_radius
-    origin_px = np.full(2, (side_px - 1) / 2)
-    view_from_square = np.column_stack([shrink * np.eye(2), view.origin_px - shrink * origin_px])
-
-    def enlarged(image: Image) -> Image:
-        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-        return np.asarray(
-            cv2.warpAffine(image, view_from_square, (side_px, side_px), flags=flags, borderMode=border),
-            np.uint8,
-        )
-
-    ticks = ((np.arange(-1, cells + 1) + 0.5) * CELL_PX - side_px / 2) / px_per_radius
-    points = _grid(ticks, ticks) @ np.linalg.inv(view.axes).T
-    bgr, in_picture = _redrawn(sampler, points, px_per_radius)
-    seen, on_board = (enlarged(mask.view(np.uint8)) > 0 for mask in (view.seen, view.on_board))
-    return RectifiedView(bgr, seen & in_picture, on_board, origin_px, px_per_radius, view.axes), enlarged

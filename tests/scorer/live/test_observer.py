@@ -147,8 +147,6 @@ def test_real_stones_are_found_on_the_real_sheet_and_leave_no_ghosts(shared):
         picture = Picture(cv2.imread(str(shared / "pictures" / "real" / f"tabletop-{number}.jpg")))
         [rest] = filter(None, [observer.see(picture, second + tenth / 10) for tenth in range(10)])
         colours.append(
-            sorted(
-                piece.colour for piece in rest.observation.position.pieces if "doubtful" not in piece.flags
-            )
+            sorted(piece.colour for piece in rest.observation.position.pieces if not piece.is_doubtful)
         )
     assert colours == [[], 4 * ["blue"] + 4 * ["orange"], []]

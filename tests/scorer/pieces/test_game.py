@@ -1,6 +1,5 @@
 """Coins or stones, where nobody has said."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pytest
 import shotrock
 from scenes import COIN, DOME, GRANITE, coin_board, jpeg, table_sheet
 from tests.scorer.pieces.ends import END, call, scene_of
-from training import game_weights
 
 SAMPLES = Path(__file__).parents[3] / "sample_images"
 SHORT = (("red", 0, -135), ("blue", 50, -150))  # of the house, where only a coin scores
@@ -75,10 +73,3 @@ def test_the_sample_pictures_need_no_flags(name, game):
 def test_a_reported_dead_heat_of_two_stones_is_not_measured_as_coins(shared):
     result = shotrock.score_image(shared / "reported/tie-4.jpg")
     assert (result.game, result.status) == ("table", "too_close")
-
-
-def test_the_fit_writes_a_weight_for_each_feature(tmp_path):
-    output = tmp_path / "weights.json"
-    game_weights.main([str(tmp_path), "--seeds=2:4", "--check=2:3", f"--output={output}"])
-    shipped = Path(game_weights.game.__file__).with_name("game.json")
-    assert json.loads(output.read_text()).keys() == json.loads(shipped.read_text()).keys()

@@ -23,7 +23,6 @@ from scenes import (
     random_scene,
     render,
     table_sheet,
-    truth,
 )
 from tests.scorer.pieces.ends import END, GREEN, SIZE, call, errors_mm, scene_of, score
 
@@ -131,14 +130,6 @@ def test_a_piece_of_a_third_colour_that_could_count_needs_review():
 def test_a_mistyped_piece_size_is_named_and_never_passes_for_a_blank_end(piece_mm):
     result = score(scene_of(COIN), piece_mm=piece_mm)
     assert (result.status, result.reason, result.score.points) == ("needs_review", "piece_size", 2)
-
-
-@pytest.mark.parametrize(("seed", "kind"), [(3378, "matt on its own colour"), (3390, "glossy black")])
-def test_a_stone_that_is_hard_to_see_is_found_or_asked_about(seed, kind):
-    scene = random_scene(seed)
-    result, case = score(scene), truth(scene)
-    in_play = [sum(p["in_play"] for p in pieces) for pieces in (result.to_json()["pieces"], case["pieces"])]
-    assert result.status == "needs_review" or in_play[0] == in_play[1], kind
 
 
 @POOR

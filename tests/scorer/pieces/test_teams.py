@@ -15,6 +15,7 @@ from scorer.position import Shape
 
 RED, BLUE, GREEN, YELLOW = (358, 0.8, 0.7), (220, 0.75, 0.6), (130, 0.7, 0.5), (50, 0.8, 0.95)
 COPPER, BRASS, STEEL = (22, 0.6, 0.5), (42, 0.55, 0.6), (200, 0.04, 0.6)
+CLEAR = 4  # log odds
 
 
 def teams_of(*colours, samples=(), doubtful=0, **flags):
@@ -26,7 +27,8 @@ def teams_of(*colours, samples=(), doubtful=0, **flags):
 
 
 def is_clear(teams):
-    return not teams.unclear.any() and not teams.better_names and None not in teams.colours
+    named = min(teams.naming[colour] for colour in teams.names if colour in teams.colours) > CLEAR
+    return (teams.leads > CLEAR).all() and named and not teams.better_names and None not in teams.colours
 
 
 def test_each_piece_goes_to_the_team_of_its_colour():
@@ -49,11 +51,11 @@ def test_two_metals_are_told_apart_by_comparison_when_the_light_tints_both(tint_
 
 
 def test_a_coin_halfway_between_two_metals_is_unclear():
-    assert teams_of(COPPER, COPPER, BRASS, BRASS, (32, 0.57, 0.55), teams="copper,gold").unclear[-1]
+    assert teams_of(COPPER, COPPER, BRASS, BRASS, (32, 0.57, 0.55), teams="copper,gold").leads[-1] < CLEAR
 
 
 def test_so_is_a_lone_coin_that_either_name_fits():
-    assert teams_of((32, 0.57, 0.55), teams="copper,gold").unclear.all()
+    assert teams_of((32, 0.57, 0.55), teams="copper,gold").leads[0] < CLEAR
 
 
 @pytest.mark.parametrize("names", ["silver,copper", "gold,silver", "red,blue"])
@@ -63,11 +65,12 @@ def test_names_that_do_not_fit_are_noticed(names):
 
 @pytest.mark.parametrize("coins", [[COPPER], [(16, 0.6, 0.7)] * 2, [(16, 0.6, 0.67), (232, 0.16, 0.7)]])
 def test_a_coin_or_two_of_loose_change_is_not_called_red_or_blue(coins):
-    assert "copper" in teams_of(*coins).better_names
+    assert not is_clear(teams_of(*coins))
 
 
-def test_a_lone_red_coin_in_warm_light_is_red():
-    assert is_clear(teams_of((8, 0.75, 0.7)))
+def test_a_red_coin_in_warm_light_is_red_and_plainly_so_beside_a_blue_one():
+    assert teams_of((8, 0.75, 0.7)).colours == ["red"]
+    assert is_clear(teams_of((8, 0.75, 0.7), BLUE))
 
 
 def test_an_everyday_name_for_a_metal_will_do():

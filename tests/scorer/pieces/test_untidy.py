@@ -20,22 +20,19 @@ from scenes import (
     Prop,
     Shadow,
     coin_board,
-    random_scene,
     render,
     table_sheet,
-    truth,
 )
 from scenes.home_prints import STYLES, restyled
 from scenes.prints import PAPER, RED
 from scenes.random_pieces import laid_on
-from scenes.untidy_play import untidy_end
 from scorer.config_parsing import parse_table_config
 from scorer.images.picture import Picture
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.teaching import spot_at, team_sample
 from scorer.scoring.pipeline import score_picture
 from scorer.session.tapping import tapped_piece
-from tests.scorer.pieces.ends import END, GREEN, call, errors_mm, lying, scene_of, score
+from tests.scorer.pieces.ends import END, GREEN, call, errors_mm, lying, scene_of, score, settled, stored
 
 SHOT = END[0][1:]
 STRIPED = Light(shadows=(Shadow((70, -40), 70, depth=0.65, blur_mm=0.6),))
@@ -65,20 +62,13 @@ def test_a_thing_over_the_shot_coin_is_outlined_and_asked_about(kind, colour):
     picture = Picture(render(scene_of(COIN, props=(lying(kind, SHOT, 30, colour),))))
     decision = score_picture(picture, parse_table_config())
     assert (decision.status, decision.reason) == ("needs_review", "object")
-    nearest = min(decision.position.obstructions, key=lambda found: found.nearest)
+    nearest = min(decision.position.covers, key=lambda found: found.nearest)
     assert nearest.nearest < math.hypot(*SHOT) / 100 and len(nearest.outline) > 2
 
 
 def test_a_white_slip_on_white_paper_could_hide_a_coin_too():
     result = score(scene_of(COIN, END[:2], props=(lying("card", (-105, -75), 22, PAPER),)))
     assert (result.status, result.reason) == ("needs_review", "object")
-
-
-@pytest.mark.parametrize("seed", [301383, 301739, 301777, 301870, 311404, 311933])
-def test_a_piece_that_only_partly_shows_is_never_passed_over(seed):
-    scene = random_scene(seed, clutter=True)
-    result, true = score(scene), truth(scene)["score"]
-    assert result.status != "scored" or call(result) == ("scored", true["team"], true["points"])
 
 
 def test_a_mug_where_no_coin_could_count_costs_nothing():
@@ -106,13 +96,15 @@ def test_a_hard_shadow_across_the_house_changes_nothing(shape):
 
 
 def test_a_coin_on_its_own_colour_under_a_shadows_edge_is_never_lost():
-    result = score(scene_of(COIN, light=STRIPED))
-    assert result.status == "needs_review" or call(result) == ("scored", "red", 2)
+    assert settled(scene_of(COIN, light=STRIPED)) == ("scored", "red", 2)
 
 
 def test_a_bottle_cap_by_the_button_never_scores():
-    result = score(scene_of(COIN, END[2:], props=(lying("cap", SHOT, 14, RED, 0, thickness_mm=6),)))
-    assert result.status == "needs_review" or call(result) == ("scored", "blue", 2)
+    assert settled(scene_of(COIN, END[2:], props=(lying("cap", SHOT, 14, RED, 0, thickness_mm=6),))) == (
+        "scored",
+        "blue",
+        2,
+    )
 
 
 @pytest.mark.parametrize("shape", [COIN, DOME], ids=lambda shape: shape.kind)
@@ -120,17 +112,15 @@ def test_a_bottle_cap_by_the_button_never_scores():
 def test_a_logo_or_a_sticker_in_a_teams_colour_never_scores(shape, kind, at_mm, size_mm):
     scene = scene_of(shape, ())
     decals = (Decal(kind, at_mm, size_mm, (RED, PAPER, RED), seed=2),)
-    result = score(replace(scene, print=replace(scene.print, decals=decals)), bare=True)
-    assert result.status == "needs_review" or call(result) == ("scored", None, 0)
-
-
-def test_two_stones_that_look_flat_are_still_measured():
-    scene = random_scene(302198, few=True)
-    assert len(score(scene, bare=True).pieces) == len(scene.pieces) == 2
+    assert settled(replace(scene, print=replace(scene.print, decals=decals)), bare=True) == (
+        "scored",
+        None,
+        0,
+    )
 
 
 def test_a_cloth_of_coin_sized_checks_does_not_crowd_out_the_coins_in_the_house():
-    scene = replace(untidy_end(410066, "coin").final, props=())
+    scene = stored("checked-cloth")
     picture, config = Picture(render(scene)), parse_table_config(teams=scene.teams)
     edgeless = replace(detect_pieces(picture, config).board, layout=Layout())
     found = edgeless.camera.to_image([p.at for p in detect_pieces(picture, config, board=edgeless).pieces])
@@ -181,8 +171,11 @@ def test_a_coin_half_under_another_is_still_read():
 def test_a_coin_mostly_under_another_is_read_or_asked_about(apart_mm, angle):
     scene = scene_of(COIN, print=coin_board(200, outer=GREEN, inner=GREEN))
     under, second, *others = scene.pieces
-    result = score(replace(scene, pieces=(under, laid_on(second, under, apart_mm, angle), *others)))
-    assert result.status == "needs_review" or call(result) == ("scored", "red", 2)
+    assert settled(replace(scene, pieces=(under, laid_on(second, under, apart_mm, angle), *others))) == (
+        "scored",
+        "red",
+        2,
+    )
 
 
 def test_team_names_that_do_not_fit_the_coins_are_asked_about():

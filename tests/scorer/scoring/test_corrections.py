@@ -21,8 +21,8 @@ BOARD = Board(CAMERA, (1.0,), ((200, 0, 0), (250, 250, 250)))
 SETUP = TableConfig(TABLE, 4, (RED, BLUE))
 
 
-def stone(colour, distance, bearing=0.0, flags=()):
-    return Piece(colour, (distance * np.cos(bearing), distance * np.sin(bearing)), 0.002, flags=flags)
+def stone(colour, distance, bearing=0.0, **more):
+    return Piece(colour, (distance * np.cos(bearing), distance * np.sin(bearing)), 0.002, **more)
 
 
 def lying(*pieces, **more):
@@ -68,7 +68,7 @@ def test_players_say_whether_a_stone_touches_the_house_or_is_in_play():
 
 
 def test_players_can_vouch_for_what_the_picture_left_in_doubt():
-    doubted = lying(stone(RED, 0.2, flags=("doubtful",)), obstructions=(Obstruction("hand", 0.5),))
+    doubted = lying(stone(RED, 0.2, probability=0.6), obstructions=(Obstruction("hand", 0.5),))
     assert called(doubted) == "needs_review"
     assert called(editing.rule_complete(doubted)) == EndScore(RED, 1)
 

@@ -1,5 +1,6 @@
 """The call on a known position. Lengths here are in millimetres, on a house of 200 mm."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,8 @@ from scorer.position import Obstruction, Piece, Position, Shape
 from scorer.rules.end import BLANK, EndScore
 from scorer.rules.ruleset import COIN, TABLE
 from scorer.scoring.decide import score_position
+from scorer.scoring.question import question_of
+from scorer.scoring.uncertainty import CERTAIN_SDS
 
 STONES = TableConfig(TABLE, 8, ("blue", "red"), 200, 26, 14)
 COINS = TableConfig(COIN, 4, ("blue", "red"), 200, 26, 2)
@@ -27,9 +30,9 @@ SQUARE = Layout(
 )
 
 
-def piece(colour, x_mm, y_mm=0.0, *flags, shared_mm=()):
+def piece(colour, x_mm, y_mm=0.0, *flags, shared_mm=(), **more):
     shared = tuple((x / 100, y / 100) for x, y in shared_mm)
-    return Piece(colour, (x_mm / 100, y_mm / 100), sd=0.001, shared=shared, flags=flags)
+    return Piece(colour, (x_mm / 100, y_mm / 100), sd=0.001, shared=shared, flags=flags, **more)
 
 
 def position(*pieces, layout=SHEET, view_mm=300, board=None, **more):
@@ -62,7 +65,7 @@ def test_a_line_that_may_not_be_there_matters_only_where_it_changes_the_score(y_
 
 
 @pytest.mark.parametrize(
-    ("probabilities", "status"), [((0.015,), "scored"), ((0.015, 0.015), "needs_review")]
+    ("probabilities", "status"), [((0.0015,), "scored"), ((0.0015, 0.0015), "needs_review")]
 )
 def test_small_doubts_about_lines_add_up(probabilities, status):
     others = (replace(SHEET, back=Line((0, 1), 1.1), probability=one) for one in probabilities)
@@ -93,8 +96,9 @@ def test_a_clear_end_is_scored_and_lists_the_pieces_nearest_first():
     assert [(p.index, p.counts) for p in call.pieces] == [(2, True), (1, True), (0, False)]
 
 
-@pytest.mark.parametrize(("gap_mm", "status"), [(0.0, "too_close"), (0.41, "too_close"), (0.44, "scored")])
-def test_a_call_needs_three_standard_deviations_of_the_gap(gap_mm, status):
+@pytest.mark.parametrize(("share", "status"), [(0, "too_close"), (0.98, "too_close"), (1.02, "scored")])
+def test_a_call_needs_a_gap_that_goes_the_other_way_under_once_in_500_times(share, status):
+    gap_mm = share * CERTAIN_SDS * math.hypot(0.1, 0.1)
     call = score_position(position(piece("red", 30), piece("blue", -30 - gap_mm)), STONES)
     assert call.status == status
     assert call.closest == ("red" if status == "scored" else None)
@@ -166,14 +170,54 @@ def test_a_hand_always_stops_the_call_and_an_object_only_where_it_could_matter(o
     assert status_of(score_position(seen, STONES)) == expected
 
 
-@pytest.mark.parametrize(("flag", "reason"), [("doubtful", "object"), ("colour_unclear", "colours_unclear")])
-def test_a_doubt_about_a_piece_matters_only_where_it_could_change_the_score(flag, reason):
+@pytest.mark.parametrize(
+    ("doubt", "reason"), [({"probability": 0.9}, "object"), ({"colour_probability": 0.9}, "colours_unclear")]
+)
+def test_a_doubt_about_a_piece_matters_only_where_it_could_change_the_score(doubt, reason):
     sure = piece("red", 10), piece("blue", -50)
-    assert status_of(score_position(position(*sure, piece("red", 0, 35, flag)), STONES)) == (
-        "needs_review",
-        reason,
+    asked = score_position(position(*sure, piece("red", 0, 35, **doubt)), STONES)
+    assert (status_of(asked), asked.confidence) == (("needs_review", reason), pytest.approx(0.9, abs=0.001))
+    assert asked.alternatives == [(EndScore("red", 1), pytest.approx(0.1, abs=0.001))]
+    assert score_position(position(*sure, piece("red", 0, 80, **doubt)), STONES).status == "scored"
+
+
+def test_a_dead_heat_is_an_even_chance():
+    call = score_position(position(piece("red", 30), piece("blue", -30.0001)), STONES)
+    assert (call.confidence, *call.alternatives[0]) == (
+        pytest.approx(0.5, abs=0.01),
+        EndScore("blue", 1),
+        pytest.approx(0.5, abs=0.01),
     )
-    assert score_position(position(*sure, piece("red", 0, 80, flag)), STONES).status == "scored"
+
+
+def test_doubts_that_are_each_too_small_to_ask_about_add_up():
+    reds = [piece("red", x_mm, probability=0.9992) for x_mm in (10, 40, 70, -30)]
+    assert score_position(position(*reds[:1]), STONES).status == "scored"
+    assert score_position(position(*reds), STONES).status == "needs_review"
+
+
+def test_two_doubts_that_change_the_score_only_together_are_found():
+    pieces = piece("red", 10), piece("blue", 40, probability=0.7), piece("blue", -50, probability=0.7)
+    call = score_position(position(*pieces, piece("red", 0, 70)), STONES)
+    assert call.alternatives == [(EndScore("red", 2), pytest.approx(0.09, abs=0.01))]
+    assert call.doubts[0].piece in (1, 2)
+
+
+def test_the_question_is_about_the_doubt_that_changes_the_score_most_often():
+    pieces = (
+        piece("red", 10, probability=0.99),
+        piece("red", -30, probability=0.8),
+        piece("blue", 0, 90, probability=0.6),
+    )
+    call = score_position(position(*pieces), STONES)
+    question = question_of(call, STONES)
+    assert (question.words, question.answers[0].correction.piece) == ("Is this a red stone?", 1)
+
+
+def test_a_doubt_about_a_teams_name_matters_only_if_that_team_scores():
+    pieces = piece("red", 10), piece("blue", -50)
+    calls = [score_position(position(*pieces, misnamed=((team, 0.1),)), STONES) for team in ("red", "blue")]
+    assert [call.reason for call in calls] == ["colours_unclear", None]
 
 
 def test_more_pieces_than_a_side_has_need_review():
@@ -232,3 +276,17 @@ def test_a_scored_call_survives_errors_of_one_standard_deviation(pieces, seed):
         for p, turn in zip(pieces, turns, strict=True)
     ]
     assert call.status != "scored" or score_position(position(*nudged), STONES).score == call.score
+
+
+chances = st.sampled_from([1, 0.999, 0.9, 0.6])
+unsure = st.builds(
+    piece, st.sampled_from(["red", "blue"]), places, places, probability=chances, colour_probability=chances
+)
+
+
+@given(st.lists(unsure, max_size=6))
+def test_the_scores_share_all_the_probability_and_one_threshold_calls(pieces):
+    call = score_position(position(*pieces), STONES)
+    assert sum(call.probabilities.values()) == pytest.approx(1)
+    assert (call.status == "scored") == (call.confidence >= 0.998)
+    assert call.status == "scored" or question_of(call, STONES)

@@ -4,6 +4,7 @@ import { currentState, onLink, onState, request } from "../shared/api.js";
 import { capital, disc, named, pieceWord, plural, teamOf } from "../shared/controls.js";
 import { $, attempt, dialog, h, icon, put, svg, toast } from "../shared/dom.js";
 import { lastShot } from "../shared/last-shot.js";
+import { questionCard } from "../shared/question.js";
 import { describe, LiveBoard } from "./board.js";
 
 const PREVIEW_MS = 400;
@@ -124,6 +125,16 @@ function detail(now) {
   return now.message || HINTS[now.sign] || now.detail || "";
 }
 
+let asked; // redrawing a button under a finger would lose the tap
+
+function ask(question, game) {
+  if (asked === JSON.stringify(question)) return;
+  asked = JSON.stringify(question);
+  $("live-question").hidden = !question;
+  const src = `/api/v1/live/question.jpg?about=${encodeURIComponent([question?.rest, question?.answers[0].says.piece])}`;
+  put($("live-question"), question && questionCard(question, { src, scores: question.likely_scores, game, answer: correct }));
+}
+
 let demoGame;
 
 function followDemo({ game }) {
@@ -151,6 +162,7 @@ function draw(state) {
   $("live-empty").hidden = Boolean(now.board);
   $("live-board").hidden = !now.board;
   put($("live-note"), now.board && (detail(now) || (isCurrent && turnLine(state))));
+  ask((isCurrent && !isDisplay && !placing && now.question) || null, state.game);
   if (now.board) board.draw(now);
 
   for (const id of ["live-picture", "live-measure", "live-pause"]) $(id).hidden = !hasFrames;

@@ -61,7 +61,7 @@ export function pieceDialog(view, piece) {
     return h(
       "div",
       { class: "menu" },
-      piece.doubts.some((doubt) => doubt !== "line_unclear") &&
+      (piece.is_asked_about || piece.doubts.some((doubt) => doubt !== "line_unclear")) &&
         item("check", `It is ${piece.colour}`, { edit: "mark", colour: piece.colour }),
       item("move", "Move it", { edit: "move" }),
       item("close", "Remove it", { edit: "remove" }),

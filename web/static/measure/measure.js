@@ -13,6 +13,7 @@ import {
   closeMeasure,
   improvements,
   pieceList,
+  question,
   remedies,
   rulesNotice,
   taughtNotice,
@@ -208,10 +209,11 @@ function nextSteps(view) {
 function drawVerdict() {
   const view = shown;
   const isFree = currentState() && !isPlaying(currentState()) && !view.game_id;
-  const [measured, steps] = [closeMeasure(view, actions), nextSteps(view)];
+  const [measured, steps] = [closeMeasure(view, gameOf(view), actions), nextSteps(view)];
   put(
     $("verdict"),
     currentPhoto().isBusy ? banner("correcting", null, "Correcting…") : verdict(view, gameOf(view)),
+    !currentPhoto().isBusy && question(view, gameOf(view), actions),
     isFree && view.house && view.reason !== "game_unclear" && rulesNotice(view, actions),
     view.as_taught === false && taughtNotice(view, actions),
     view.margin?.is_certain === false ? [measured, steps] : [steps, measured],

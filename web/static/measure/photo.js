@@ -79,7 +79,7 @@ function numbers(view, unit, box) {
 }
 
 function kindOf(view, piece) {
-  if (piece.doubts.length && view.status === "needs_review") return "doubt";
+  if (piece.is_asked_about || piece.doubts.includes("line_unclear")) return "doubt";
   return piece.out ? "gone" : piece.counts ? "counts" : "piece";
 }
 

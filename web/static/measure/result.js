@@ -2,6 +2,7 @@
 
 import { GAME_NAMES, capital, disc, labelOf, pieceWord, scoreWords, teamButton } from "../shared/controls.js";
 import { h, icon } from "../shared/dom.js";
+import { likelyScores, questionCard } from "../shared/question.js";
 import { housesOf } from "./modes.js";
 import { houseName, magnified, pieceName } from "./photo.js";
 
@@ -90,7 +91,14 @@ function rulings(view, edit) {
     : rulingButtons(first, "in_play", ["It is in play", "It is out"], edit);
 }
 
-export function closeMeasure(view, { edit }) {
+export function question(view, game, { edit }) {
+  const src = `/api/v1/measurements/${view.id}/question.jpg`;
+  const card = view.question && questionCard(view.question, { src, scores: view.likely_scores, game, answer: edit });
+  const shown = card || (view.status === "needs_review" && likelyScores(view.likely_scores ?? [], game));
+  return shown && h("div", { id: "question", class: "card" }, shown);
+}
+
+export function closeMeasure(view, game, { edit }) {
   // While the pieces themselves are in doubt, the photo comes first.
   if (!view.margin || (view.status === "needs_review" && view.reason !== "out_of_view")) return null;
   return h(
@@ -98,6 +106,7 @@ export function closeMeasure(view, { edit }) {
     { class: "card stack", "aria-label": "The deciding measure" },
     h("h3", { id: "gap" }, view.margin.sentence),
     magnified(view),
+    view.status === "too_close" && likelyScores(view.likely_scores, game),
     !view.margin.is_certain && h("div", { class: "row fill" }, rulings(view, edit)),
   );
 }
