@@ -15,6 +15,7 @@ from calibration.arrays import Floats
 from scenes.any_ends import any_end
 from scorer.pieces import fitted
 from scorer.pieces.teams import pair_name
+from scorer.scoring.decision import THRESHOLD
 from training import ends
 from training.cache import ROOT, load, render
 from training.ends import Rows, Weighted
@@ -22,6 +23,7 @@ from training.ends import Rows, Weighted
 WEIGHTS = ROOT / "scorer/pieces" / fitted.FILE
 PRIOR_SD = 3.0  # of each weight, and of each variance's logarithm
 MIN_PAIRS = 10  # ends with one pair of colours, from which it is commoner than chance
+ROBUST_DEGREES = 4
 BANDS = (0.5, 0.9, 0.99, 0.999, 1)
 
 
@@ -62,27 +64,35 @@ def logistic(rows: list[Weighted], held_out: list[Weighted]) -> dict[str, float]
 
 
 def variances(rows: list[Weighted], held_out: list[Weighted]) -> tuple[dict[str, float], float]:
-    """The factor of each source of error, and the degrees of freedom, by maximum likelihood."""
-    names = [name for name in _names(rows) if name != "warp"]  # which is the board's to state
+    """The factor of each source of error, and the degrees of freedom of the errors' t distribution.
 
-    def scales(sources: Floats, logs: Floats) -> Floats:
-        """Of a t distribution with the 95% interval of a Gaussian that has these variances."""
-        sd = np.sqrt(sources @ np.append(np.exp(logs[1:]), 1))
-        return np.asarray(sd * 1.96 / stdtrit(np.exp(logs[0]), 0.975))
-
-    sources, errors, counts = _matrix(rows, [*names, "warp"])
+    Their proportions are the likeliest. Their size and tails are then set where they are used: at the edge of
+    the 95% interval, and at the threshold for a call.
+    """
+    names = _names(rows)
+    sources, errors, counts = _matrix(rows, names)
 
     def cost(logs: Floats) -> float:
-        likelihood = counts @ student.logpdf(errors, np.exp(logs[0]), scale=scales(sources, logs))
+        sd = np.sqrt(sources @ np.exp(logs))
+        likelihood = counts @ student.logpdf(errors, ROBUST_DEGREES, scale=sd * _t_scale(ROBUST_DEGREES))
         return float(np.square(logs / PRIOR_SD).sum() / 2 - likelihood)
 
-    logs = minimize(cost, np.ones(1 + len(names)), method="L-BFGS-B").x
-    sources, errors, _ = _matrix(held_out, [*names, "warp"])
-    tails = 2 * student.sf(np.abs(errors) / scales(sources, logs), np.exp(logs[0]))
+    factors = np.exp(minimize(cost, np.zeros(len(names)), method="L-BFGS-B").x)
+    edge, far = np.quantile(np.abs(errors) / np.sqrt(sources @ factors), [0.95, 2 * THRESHOLD - 1])
+    factors *= (edge / 1.96) ** 2
+    tried = np.geomspace(30, 2, 100)
+    degrees = float(np.interp(far / edge, stdtrit(tried, THRESHOLD) / stdtrit(tried, 0.975), tried))
+    sources, errors, _ = _matrix(held_out, names)
+    tails = 2 * student.sf(np.abs(errors) / np.sqrt(sources @ factors) / _t_scale(degrees), degrees)
     print(
         f"  held out: 95% intervals cover {np.mean(tails > 0.05):.1%}, and 99.6% {np.mean(tails > 0.004):.2%}"
     )
-    return dict(zip(names, np.exp(logs[1:]).tolist(), strict=True)), math.exp(logs[0])
+    return dict(zip(names, factors.tolist(), strict=True)), degrees
+
+
+def _t_scale(degrees: float) -> float:
+    """At which a t distribution has the 95% interval of a unit Gaussian."""
+    return 1.96 / float(stdtrit(degrees, 0.975))
 
 
 def _write(models: dict[str, dict[str, float]], path: Path) -> None:
@@ -102,7 +112,7 @@ def calibrate(parts: list[range], folder: Path, network: str, jobs: int, path: P
         render({network: partial(ends.rows, folder)}, seeds, folder, jobs)
         found.append(load(network, seeds, folder))
     models = dict(pairs)
-    for model in ("piece", "faint piece", "hidden", "colour", "name", "game", "variances"):
+    for model in ("piece", "faint piece", "hidden", "colour", "face", "name", "game", "variances"):
         rows, held_out = ([(*row, weight) for end, weight in part for row in end[model]] for part in found)
         print(f"{model}, from {len(rows)} examples", flush=True)
         if model == "variances":

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from calibration.arrays import Floats
+from calibration.arrays import Floats, Mask
 from calibration.board import Board
 from calibration.numerics import length
 from scenes import Scene, jpeg, labels
@@ -34,6 +34,7 @@ from training.examples import true_discs
 SEEDS, VALIDATION_SEEDS = range(200_000, 204_400), range(210_000, 210_600)
 BOTH_GAMES = 3  # one in so many is also read as the other game
 SAME_PIECE = 1.0  # of its radius, from a true piece to the candidate that stands for it
+CLOSE_LEAD = 4.0  # log odds; with more, a wrong team is the fault of the colour that was read
 MAX_SCALE_ERROR = 0.03  # past which it is the house that was mistaken, and not a piece
 
 Row = tuple[dict[str, float], float]  # a model's features, and the truth
@@ -80,12 +81,12 @@ def _row(features: Features, index: int = 0) -> dict[str, float]:
     }
 
 
-def _matches(points: Floats, discs: Floats, covered: list[int]) -> dict[int, int]:
+def _matches(points: Floats, is_plain: Mask, discs: Floats, covered: list[int]) -> dict[int, int]:
     """The true piece of each candidate that has one. The likelier candidates choose first."""
     found: dict[int, int] = {}
     for index, apart in enumerate(length(points[:, None] - discs[:, :2]) / discs[:, 2]):
         apart[[*covered, *found.values()]] = np.inf
-        if apart.min() < SAME_PIECE:
+        if apart.min() < SAME_PIECE / (1 if is_plain[index] else 2):  # a faint one may be there by chance
             found[index] = int(apart.argmin())
     return found
 
@@ -136,14 +137,17 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
     evidence = Evidence.of(sampler, segment(sampler, config), config)
     solids, teams, discs = evidence.found.solids, evidence.teams, true_discs(scene, sampler.camera)
     points = silhouette.project_to_plane(sampler.camera, solids.centres, solids.shape.height / 2)
-    matches = _matches(points, discs, end.covered)
+    matches = _matches(points, evidence.found.is_plain, discs, end.covered)
     found: Rows = defaultdict(list, variances=_errors(sampler, evidence, scene, matches))
-    for index in np.flatnonzero(evidence.found.on_board).tolist():
-        found["piece" if evidence.is_plain[index] else "faint piece"].append(
+    is_plain = evidence.found.is_plain
+    is_named_rightly = set(teams.names) <= set(scene.teams)  # though the two may have changed places
+    # Wrong names are a doubt of their own, and would hide what a faint thing's colour says of it.
+    for index in np.flatnonzero(evidence.found.on_board & (is_plain | is_named_rightly)).tolist():
+        found["piece" if is_plain[index] else "faint piece"].append(
             (_row(evidence.piece, index), index in matches)
         )
     # A piece out of the picture, or just under a thing that passes for one, is another doubt's.
-    under = (length(discs[:, None, :2] - points[evidence.found.telling]) < 2 * UNDER * discs[:, 2:]).any(
+    under = (length(discs[:, None, :2] - points[evidence.found.is_plain]) < 2 * UNDER * discs[:, 2:]).any(
         axis=1
     )
     unseen = sampler.camera.sees(discs[:, :2]) & ~np.isin(range(len(discs)), [*matches.values()])
@@ -151,16 +155,14 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
     hiding = {_patch_over(disc, evidence.patches) for disc in discs[unseen].tolist()}
     found["hidden"] = [(_row(patch.features), patch in hiding) for patch in evidence.patches]
     truths = {index: scene.pieces[true].colour for index, true in matches.items()}
-    is_named_rightly = set(teams.names) <= set(scene.teams)  # though the two may have changed places
     for number, name in enumerate(teams.naming):
         if right := {index: truths[index] == name for index in truths if teams.colours[index] == name}:
             is_right = is_named_rightly or 2 * sum(right.values()) > len(right)
             found["name"].append((_row(evidence.name, number), is_right))
-            found["colour"] += [
-                (_row(evidence.colour, index), right[index])
-                for index in right
-                if is_right and evidence.is_plain[index]
-            ]
+            for index in (index for index in right if is_right and is_plain[index]):
+                was_close = teams.leads[index] < CLOSE_LEAD
+                found["colour"].append((_row(evidence.colour, index), right[index] or not was_close))
+                found["face"].append((_row(evidence.face, index), right[index] or was_close))
     if len(end.boards) == 2:
         features = game_features(picture, config, end.boards["coin"], end.boards["table"])
         found["game"].append((_row(features), scene.pieces[0].shape.kind != "coin"))

@@ -12,7 +12,6 @@ from calibration.trace import Trace
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import debug_views, fitted
-from scorer.pieces.colours import true_saturation
 from scorer.pieces.fitted import Features
 from scorer.pieces.locate import locate_board
 from scorer.pieces.measuring.errors import measure_pieces
@@ -46,7 +45,7 @@ class Evidence:
         found = examine(sampler, seen, config)
         hsv, shape = in_likelier_light(found.hsv, found.telling, config, sampler.white), found.solids.shape
         teams = sort_into_teams(hsv, found.telling, config, shape)
-        return cls(found, teams, find_patches(seen, sampler, found.solids.of(found.telling)))
+        return cls(found, teams, find_patches(seen, sampler.camera, found.solids.of(found.is_plain)))
 
     @property
     def piece(self) -> Features:
@@ -55,18 +54,22 @@ class Evidence:
             (colours[:, None] == colours) & ~np.eye(len(colours), dtype=bool)
         ) @ self.found.telling.astype(int)
         spare = self.found.config.pieces - 1 - others
-        counts = {"makes_up_its_side": spare == 0, "one_too_many": spare < 0}
+        counts = {
+            "makes_up_its_side": spare == 0,
+            "one_too_many": spare < 0,
+        }
         return {**self.found.features, **counts, "belongs": _saturated(self.teams.belongs)}
 
     @property
-    def is_plain(self) -> Mask:
-        """One model cannot fit both tails, so those that the network doubts have their own."""
-        return np.asarray(self.found.features["network"]) > 0
+    def colour(self) -> Features:
+        return {"lead": _saturated(self.teams.leads)}
 
     @property
-    def colour(self) -> Features:
-        shared = {name: self.piece[name] for name in ("network", "covered", "belongs")}
-        return {**shared, "lead": _saturated(self.teams.leads), "saturation": true_saturation(self.found.hsv)}
+    def face(self) -> Features:
+        """Whether its colour is the piece's own, and not that of a label, an inlay or a thing on it."""
+        return {name: self.piece[name] for name in ("piece", "belongs")} | {
+            "uniformity": self.found.uniformity
+        }
 
     @property
     def name(self) -> Features:
@@ -96,7 +99,7 @@ def _position(sampler: Sampler, evidence: Evidence, probability: Floats, config:
     measured, as_fitted = measure_pieces(
         sampler, solids.of(listed), colours, found.config, found.covered[listed]
     )
-    right_colour = fitted.probability("colour", evidence.colour)
+    right_colour = fitted.probability("colour", evidence.colour) * fitted.probability("face", evidence.face)
     pieces = [
         replace(piece, probability=float(probability[index]), colour_probability=float(right_colour[index]))
         for index, piece in zip(listed, measured, strict=True)
@@ -153,7 +156,7 @@ def detect_pieces(
     solids = evidence.found.solids
     prior = HINT_LOG_ODDS * _under(solids, hints)
     plain_or_faint = (fitted.probability(model, evidence.piece, prior) for model in ("piece", "faint piece"))
-    probability = np.where(evidence.is_plain, *plain_or_faint)
+    probability = np.where(evidence.found.is_plain, *plain_or_faint)
     probability[_under(solids, maybe_spots)] *= MAY_BE_SPOT
     trace.done("candidates", lambda: debug_views.candidates(seen.view, board.camera, solids, probability))
     position = _position(sampler, evidence, probability, config)

@@ -11,7 +11,7 @@ from calibration.numerics import circle_points, length
 from calibration.taught import IgnoredSpot, TeamSample
 from scorer.images.picture import Picture
 from scorer.pieces import colours, silhouette
-from scorer.pieces.measuring.faces import DISC, face_colours
+from scorer.pieces.measuring.faces import DISC, faces
 from scorer.pieces.measuring.priors import DEFAULT_RADIUS
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.silhouette import Solids
@@ -29,7 +29,7 @@ def team_sample(picture: Picture, position: Position, piece: Piece, team: Colour
     """How this piece looks, to know its team by."""
     pieces = [piece, *(other for other in position.pieces if other.at != piece.at)]
     solids = Solids.of_pieces(position.shape, pieces)
-    return TeamSample(team, colours.stored_bgr(face_colours(Sampler(picture, position.board), solids)[0]))
+    return TeamSample(team, colours.stored_bgr(faces(Sampler(picture, position.board), solids)[0][0]))
 
 
 def _disc_colours(sampler: Sampler, centres: Floats, radius: float) -> Floats:

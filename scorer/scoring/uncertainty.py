@@ -31,7 +31,8 @@ def _shared_outward(piece: Piece) -> Floats:
 
 def _own_variance(piece: Piece, position: Position) -> float:
     # The rings tell how flat the board is only as far as they reach.
-    return piece.sd**2 + (position.board.warp_sd * max(1.0, piece.distance)) ** 2
+    warp_sd = position.board.warp_sd * max(1.0, piece.distance)
+    return piece.sd**2 + fitted.weights("variances")["warp"] * warp_sd**2
 
 
 def place_sd(piece: Piece, position: Position) -> float:

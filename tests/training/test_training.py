@@ -46,6 +46,7 @@ def test_the_calibrators_write_the_weights_that_the_product_reads(tmp_path):
         "faint piece",
         "hidden",
         "colour",
+        "face",
         "name",
         "game",
         "variances",

@@ -38,15 +38,14 @@ def sources_of(sampler: Sampler, fit: Fit, covered: Floats | float, config: Tabl
     overlapping = length(solids.centres[:, None] - solids.centres) < OVERLAP * (radii[:, None] + radii)
     slopes = (solids.centres - camera.position[:2]) / camera.position[2]
     guessed = shape.height * (given_height(config, shape.radius) is None)
-    coarse = sampler.effective_blur / shape.radius
     own = {
-        "coarse fit": fit.own_sd * 30 * coarse,
         f"{kind} fit": fit.own_sd,
+        f"{kind} misfit": fit.own_sd * fit.chi_squared,
+        "odd size": fit.own_sd * (np.abs(solids.scales - 1) > SAME_SIZE),
         f"{kind} untinted": radii * fit.untinted**4,  # a bevel and a shadow together can pass for an outline
         "missing": radii * fit.missing**4,
         "covered": radii * covered,
-        "leaning": radii
-        * (overlapping.sum(axis=1) > 1),  # it is raised and foreshortened, and fitted as flat
+        "leaning": radii * (overlapping.sum(axis=1) > 1),  # it is fitted as if it lay flat
     }
     # Our solid is not quite the piece, a wall can merge with its shadow, and a tall round stone has much
     # the same outline as a low square one.
@@ -54,11 +53,7 @@ def sources_of(sampler: Sampler, fit: Fit, covered: Floats | float, config: Tabl
     height[f"{kind} unmeasured, few"] = guessed / len(solids) ** 0.5
     return Sources(
         own,
-        {
-            f"{kind} shared": 1.0,
-            "coarse shared": 30 * coarse,
-            "steep shared": float(np.median(length(slopes))),
-        },
+        {f"{kind} shared": 1.0, f"{kind} shared misfit": float(np.median(fit.chi_squared))},
         height,
         slopes,
     )

@@ -26,8 +26,8 @@ def relief(sampler: Sampler, solids: Solids) -> Floats:
     return np.asarray(np.log(bgr.sum(axis=-1) + 30.0).std(axis=1))
 
 
-def face_colours(sampler: Sampler, solids: Solids) -> Floats:
-    """(n, 3) balanced hue, saturation and value, from the part of each top that is in view."""
+def faces(sampler: Sampler, solids: Solids) -> tuple[Floats, Floats]:
+    """The (n, 3) balanced colour of the part of each top that is in view, and the share that has it."""
     camera, shape, flat = sampler.camera, solids.shape, silhouette.is_flat(solids.shape)
     disc = COIN_FACE * DISC[np.hypot(*DISC.T) * COIN_FACE > HOLE] if flat else STONE_FACE * DISC
     tops = solids.centres[:, None] + solids.radii[:, None, None] * disc
@@ -37,4 +37,6 @@ def face_colours(sampler: Sampler, solids: Solids) -> Floats:
     in_view = sampler.in_picture(pixels) & ~hidden(sampler, points, solids)
     in_view[in_view.sum(axis=1) < MIN_SAMPLES] = True
     found = [colours.typical(face[usable], sampler.white) for face, usable in zip(bgr, in_view, strict=True)]
-    return np.array(found).reshape(-1, 3)
+    hsv = np.array(found).reshape(-1, 3)
+    alike = colours.alike(colours.balanced_hsv(bgr, sampler.white), hsv[:, None])
+    return hsv, (alike & in_view).sum(axis=1) / in_view.sum(axis=1)

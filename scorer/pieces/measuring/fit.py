@@ -50,6 +50,7 @@ class Fit:
     shared: Floats  # (n, errors, 2)
     missing: Floats  # (n,): the share of its rays that found no edge on the outline
     untinted: Floats  # the same, for an edge at which the material changes
+    chi_squared: Floats  # the mean over its rays
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,9 +190,6 @@ def fit_pieces(
     spread = np.linalg.cholesky((covariance + covariance.T) / 2)
     squares = np.minimum(np.abs(residuals / sd), OUTLIER_SDS) ** 2
     chi_squared = squares.sum(axis=1) / np.maximum(np.isfinite(sd).sum(axis=1), 1)
-    own_sd = np.sqrt(
-        np.linalg.eigvalsh(solution.own_covariance[:, :2, :2])[:, 1] * np.maximum(1, chi_squared)
-    )
     tinted = np.concatenate([circle.tinted for circle in circles], axis=1) * inliers
     untinted = 1 - tinted.reshape(len(start), len(circles), RAYS).mean(axis=-1).max(axis=1)
     shape = silhouette.resized(
@@ -199,9 +197,10 @@ def fit_pieces(
     )
     return Fit(
         Solids(shape, solution.own[:, :2], 1 + solution.own[:, 2] / shape.radius),
-        own_sd=own_sd,
+        own_sd=np.sqrt(np.linalg.eigvalsh(solution.own_covariance[:, :2, :2])[:, 1]),
         shared=-(solution.own_from_shared[:, :2] @ spread).transpose(0, 2, 1),
         missing=1
         - (inliers * np.isfinite(sd)).reshape(len(start), len(circles), RAYS).mean(axis=-1).max(axis=1),
         untinted=untinted,
+        chi_squared=chi_squared,
     )

@@ -9,7 +9,7 @@ from scorer.config import TableConfig
 from scorer.pieces import colours, silhouette
 from scorer.pieces.measuring.alignment import MAX_SHIFT, align_centres
 from scorer.pieces.measuring.edge_points import match_outlines, ridges
-from scorer.pieces.measuring.faces import face_colours
+from scorer.pieces.measuring.faces import faces
 from scorer.pieces.measuring.measure import measure
 from scorer.pieces.measuring.priors import given_height, given_radius
 from scorer.pieces.measuring.radial_profiles import (
@@ -41,7 +41,7 @@ GIVEN_RADIUS_SD, NETWORK_RADIUS_SD = 0.07, 0.2  # piece radii
 
 def _cap(sampler: Sampler, stones: Solids) -> float:
     """The share of their radius at which these stones' colour stops; 1 if it reaches their edge."""
-    shape, face = stones.shape, face_colours(sampler, stones)[:, None, None]
+    shape, face = stones.shape, faces(sampler, stones)[0][:, None, None]
     rings = CAP_RADII[:, None, None] * shape.radius * SEARCH_NORMALS
     pixels = sampler.camera.to_image(stones.centres[:, None, None] + rings, shape.height)
     hsv = colours.balanced_hsv(sampler.read(pixels, sampler.level_for(shape.radius / 24)), sampler.white)

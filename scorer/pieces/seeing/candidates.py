@@ -11,7 +11,7 @@ from scorer.config import TableConfig
 from scorer.pieces import silhouette
 from scorer.pieces.fitted import Features
 from scorer.pieces.measuring.alignment import align_centres, align_widths, realign_weak
-from scorer.pieces.measuring.faces import DISC, face_colours, relief
+from scorer.pieces.measuring.faces import DISC, faces, relief
 from scorer.pieces.measuring.priors import DEFAULT_RADIUS, default_shape, given_radius
 from scorer.pieces.measuring.shape_estimation import coin_shape, stone_shape
 from scorer.pieces.sampling import Sampler
@@ -38,11 +38,21 @@ class Candidates:
 
     solids: Solids
     hsv: Floats  # of each one's face
+    uniformity: Floats  # the share of its face that has that colour
     covered: Floats  # the share of it under an object, a hand or glare
     on_board: Mask
-    telling: Mask
+    log_odds: Floats  # the network's
     features: Features
     config: TableConfig  # without the pieces' sizes, if those are plainly wrong
+
+    @property
+    def telling(self) -> Mask:
+        return self.on_board & (self.log_odds > TELLING)
+
+    @property
+    def is_plain(self) -> Mask:
+        """As against faint. One model cannot fit both tails, so each kind has its own."""
+        return self.log_odds > 0
 
 
 def _first_shape(likely: Proposals, config: TableConfig) -> tuple[Shape, TableConfig]:
@@ -97,10 +107,9 @@ def _apart(centres: Floats, shape: Shape) -> Mask:
 def _labels_under(seen: Segmentation, sampler: Sampler, solids: Solids) -> Floats:
     """(n, samples, labels), from the middle of each solid outward."""
     discs = solids.centres[:, None] + solids.radii[:, None, None] * DISC
-    points = silhouette.project_to_plane(sampler.camera, discs, solids.shape.height / 2)
-    cells = (seen.view.to_px(points) // STRIDE_PX).astype(np.intp)
-    columns, rows = np.moveaxis(cells.clip(0, np.subtract(seen.maps.centre.shape[::-1], 1)), -1, 0)
-    return np.asarray(seen.maps.labels[rows, columns])
+    pixels = seen.view.to_px(silhouette.project_to_plane(sampler.camera, discs, solids.shape.height / 2))
+    x, y = np.moveaxis(pixels.astype(np.intp).clip(0, np.subtract(seen.view.seen.shape[::-1], 1)), -1, 0)
+    return seen.maps.labels[y // STRIDE_PX, x // STRIDE_PX]
 
 
 def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floats) -> Features:
@@ -124,11 +133,8 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
         "weaker_edge": np.minimum(departure(strength), 0),
         "plainer": np.minimum(departure(texture), 0),
         "busier": np.maximum(departure(texture), 0),
-        # In a set of mixed coins, a small one is not odd.
-        "no_smaller_than_another": (others * (size < size[:, None] + TWIN_SD)).max(axis=1, initial=0),
         "same_colour": (same_colour * others).max(axis=1, initial=0),
         "same_size": (same_size * others).max(axis=1, initial=0),
-        "twin": (same_colour * same_size * others).max(axis=1, initial=0),
     }
 
 
@@ -143,7 +149,7 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
     solids, strength = _fit_shape(sampler, proposals, shape, config)
     kept, flat = _apart(solids.centres, shape), silhouette.is_flat(shape)
     proposals, solids, strength = proposals.of(kept), solids.of(kept), np.log(strength[kept] + FLOOR)
-    hsv, labels = face_colours(sampler, solids), _labels_under(seen, sampler, solids)
+    (hsv, uniformity), labels = faces(sampler, solids), _labels_under(seen, sampler, solids)
     covered, core = (
         labels[..., Label.OBJECT :].sum(axis=-1).mean(axis=1),
         labels[:, : len(DISC) // 3].mean(axis=1),
@@ -152,21 +158,17 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
     on_board = widest_clearance(layout, solids.centres) > 0
     features = {
         "network": proposals.log_odds.clip(max=MAX_LOG_ODDS),
-        "bare": np.log(core[:, Label.BARE] + FLOOR**2),
         "piece": np.log(core[:, Label.PIECE] + FLOOR**2),
         "covered": np.log(covered + FLOOR**2),
         "edge": strength,
         "smaller": np.minimum(size, 0),
         "larger": np.maximum(size, 0),
         "stones": not flat,
-        "odd_stone": np.abs(size) * (not flat),
         "slant": silhouette.slant(sampler.camera, shape),
         "other_kind": expit(proposals.flat * (1 if config.rules.on_sheet else -1)),
-        "on_the_button": np.exp(-4 * length(solids.centres) / solids.radii),
+        "on_the_button": np.exp(-8 * length(solids.centres) / solids.radii),
         "outside": np.maximum(length(solids.centres) - 1, 0),
         "under_a_likelier": np.tril(np.exp(-np.square(apart / shape.radius)), -1).sum(axis=1),
         **_likeness(proposals, hsv, strength, np.log(relief(sampler, solids) + FLOOR)),
     }
-    return Candidates(
-        solids, hsv, covered, on_board, on_board & (proposals.log_odds > TELLING), features, config
-    )
+    return Candidates(solids, hsv, uniformity, covered, on_board, proposals.log_odds, features, config)

@@ -7,18 +7,19 @@ import numpy as np
 from scipy.special import expit
 
 from calibration.arrays import Floats, Mask
-from calibration.numerics import length
+from calibration.camera import Camera
+from calibration.numerics import circle_points, length
 from scorer.pieces import silhouette
 from scorer.pieces.fitted import Features
-from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.network import CORE, STRIDE_PX, Label
 from scorer.pieces.seeing.proposals import MIN_LOG_ODDS
+from scorer.pieces.seeing.rectified import RectifiedView
 from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
 from scorer.position import Obstruction, ObstructionKind
 
 KINDS: dict[Label, ObstructionKind] = {Label.OBJECT: "object", Label.HAND: "hand", Label.GLARE: "glare"}
-UNDER = 0.4  # piece radii between two centres
+UNDER = 0.45  # piece radii from a known piece's middle
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 
 
@@ -35,17 +36,20 @@ def _share_of_disc(mask: Mask, radius_px: float) -> Floats:
     return np.asarray(cv2.filter2D(mask.astype(np.float32), -1, disc / disc.sum()), np.float32)
 
 
-def find_patches(seen: Segmentation, sampler: Sampler, known: Solids) -> list[Patch]:
+def _middles(view: RectifiedView, camera: Camera, solids: Solids) -> Mask:
+    drawn = np.zeros(np.floor_divide(view.seen.shape, STRIDE_PX), np.uint8)
+    for outline in view.to_px(solids.outline(camera, circle_points(16))):
+        cells = (UNDER * outline + (1 - UNDER) * outline.mean(axis=0) + 0.5) / STRIDE_PX - 0.5
+        cv2.fillConvexPoly(drawn, np.rint(16 * cells).astype(np.int32), (1,), shift=4)
+    return drawn > 0
+
+
+def find_patches(seen: Segmentation, camera: Camera, known: Solids) -> list[Patch]:
     """Each is a thing on the board, or a place where the network suspects a piece that does not show."""
     view, maps, coarse = seen.view, seen.maps, np.s_[::STRIDE_PX, ::STRIDE_PX]
-    camera, shape, points = sampler.camera, known.shape, view.grid(STRIDE_PX)
+    shape, points = known.shape, view.grid(STRIDE_PX)
     # Whatever lies just under a known piece is counted in the doubt that it is one.
-    log_odds = maps.hidden.copy()
-    middles = view.to_px(silhouette.project_to_plane(camera, known.centres, shape.height / 2)) // STRIDE_PX
-    for middle, radius in zip(middles.astype(int).tolist(), known.radii, strict=True):
-        cv2.circle(
-            log_odds, middle, round(UNDER * radius * view.px_per_radius / STRIDE_PX), (2 * MIN_LOG_ODDS,), -1
-        )
+    log_odds = np.where(_middles(view, camera, known), 2 * MIN_LOG_ODDS, maps.hidden)
     covered = view.seen[coarse] & (maps.labels[..., Label.BARE] + maps.labels[..., Label.PIECE] < 0.5)
     suspected = log_odds > MIN_LOG_ODDS
     mask = (covered | suspected) & view.seen[coarse] & view.on_board[coarse]
@@ -59,10 +63,8 @@ def find_patches(seen: Segmentation, sampler: Sampler, known: Solids) -> list[Pa
         features = {
             "expected": np.log(expit(hidden).sum() / (np.pi * (CORE * radius_px) ** 2)),
             "room": room[cells].max() ** 4,
-            "covered": np.log(areas[Label.OBJECT :].sum() + 1e-3),
             "peak": hidden.max(),
             "glare": areas[Label.GLARE] / areas.sum(),
-            "blur": np.log(sampler.effective_blur / shape.radius),
             "slant": silhouette.slant(camera, shape),
         }
         label = max((one for one in KINDS if one != Label.HAND or areas[one] > MIN_HAND), key=areas.item)
