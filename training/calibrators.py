@@ -4,7 +4,9 @@ import json
 import math
 from collections import Counter
 from functools import partial
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -38,11 +40,16 @@ def _names(rows: list[Weighted]) -> list[str]:
 
 
 def pair_prior(seeds: range) -> dict[str, float]:
-    """The log share of each common pair of colours among a game's sets, and of any other pair."""
-    counts = Counter(pair_name(end.print.game, *end.teams) for end in map(any_end, seeds))  # type: ignore[arg-type]
-    common = {name: count for name, count in sorted(counts.items()) if count >= MIN_PAIRS}
-    common["other"] = int(np.median([count for count in counts.values() if count < MIN_PAIRS] or [1]))
-    return {name: math.log(2 * count / len(seeds)) for name, count in common.items()}
+    """The log share of each pair of colours among a game's sets. The rare ones share one figure."""
+    sets: list[tuple[str, Any]] = [(end.print.game, end.teams) for end in map(any_end, seeds)]
+    counts = Counter(pair_name(game, *teams) for game, teams in sets)
+    rare = float(np.median([count for count in counts.values() if count < MIN_PAIRS] or [1]))
+    seen = sorted({(game, name) for game, teams in sets for name in teams})
+    pairs = (pair_name(game, a, b) for (game, a), (other, b) in combinations(seen, 2) if game == other)
+    shares = {pair: counts[pair] if counts[pair] >= MIN_PAIRS else rare for pair in pairs} | {
+        "other": rare / 100
+    }
+    return {pair: math.log(2 * count / len(seeds)) for pair, count in shares.items()}
 
 
 def logistic(rows: list[Weighted], held_out: list[Weighted]) -> dict[str, float]:
