@@ -8,7 +8,7 @@ from calibration.arrays import Point
 from calibration.board import Board
 from scorer.rules.ruleset import Colour
 
-# A "stranger" is a piece in neither team's colour.
+# A "stranger" is a piece in neither team's colour, and "camouflage" a ring on which a piece would not show.
 ObstructionKind = Literal["hand", "object", "glare", "stranger", "camouflage"]
 # Probabilities. No call hangs on them: they say what is marked and named, and followed in live play.
 SURE, SUSPECTED = 0.95, 0.02

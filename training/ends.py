@@ -31,7 +31,8 @@ from training.batches import MIN_VISIBLE
 from training.cache import load_one
 from training.examples import true_discs
 
-SEEDS, VALIDATION_SEEDS = range(200_000, 204_400), range(210_000, 210_600)
+SEEDS, VALIDATION_SEEDS = range(200_000, 204_700), range(210_000, 210_600)
+CLEARED = SEEDS[-300:]  # without these, any mark on an empty board would be likelier for being alone
 BOTH_GAMES = 3  # one in so many is also read as the other game
 SAME_PIECE = 1.0  # of its radius, from a true piece to the candidate that stands for it
 CLOSE_LEAD = 4.0  # log odds; with more, a wrong team is the fault of the colour that was read
@@ -51,23 +52,23 @@ class End:
 
 
 def ends(seed: int) -> list[End | None]:
-    scene = any_end(seed)
+    scene = replace(any_end(seed), pieces=()) if seed in CLEARED else any_end(seed)
     picture, boards = read_picture(content := jpeg(scene)), {}
     for game in ("coin", "table") if seed % BOTH_GAMES == 1 else (scene.print.game,):
         if board := locate_board(picture, parse_table_config(game=game)):
             boards[game] = board
     visible = labels(scene)[1] if any(prop.form for prop in scene.props) else ()
     covered = [index for index, share in enumerate(visible) if share < MIN_VISIBLE]
-    return [End(scene, content, boards, covered) if scene.pieces and scene.print.game in boards else None]
+    return [End(scene, content, boards, covered) if scene.print.game in boards else None]
 
 
 def _told(scene: Scene, rng: np.random.Generator) -> TableConfig:
     """Players give the sizes or not, and the teams or not."""
-    shapes = {piece.shape for piece in scene.pieces}
-    shape, told = shapes.pop(), dict[str, Any](game=scene.print.game)
+    shapes, told = {piece.shape for piece in scene.pieces}, dict[str, Any](game=scene.print.game)
     if rng.random() < 0.5:
         told["teams"] = ",".join(scene.teams)
-    if rng.random() < 0.5 and not shapes:
+    if rng.random() < 0.5 and len(shapes) == 1:
+        shape = shapes.pop()
         told |= {"house_mm": scene.print.house_mm, "piece_mm": shape.diameter_mm}
         told |= {"piece_height_mm": shape.height_mm}
     config = parse_table_config(**told)
@@ -86,7 +87,9 @@ def _matches(points: Floats, is_plain: Mask, discs: Floats, covered: list[int]) 
     found: dict[int, int] = {}
     for index, apart in enumerate(length(points[:, None] - discs[:, :2]) / discs[:, 2]):
         apart[[*covered, *found.values()]] = np.inf
-        if apart.min() < SAME_PIECE / (1 if is_plain[index] else 2):  # a faint one may be there by chance
+        if apart.min(initial=np.inf) < SAME_PIECE / (
+            1 if is_plain[index] else 2
+        ):  # a faint one may be there by chance
             found[index] = int(apart.argmin())
     return found
 
@@ -163,7 +166,7 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
                 was_close = teams.leads[index] < CLOSE_LEAD
                 found["colour"].append((_row(evidence.colour, index), right[index] or not was_close))
                 found["face"].append((_row(evidence.face, index), right[index] or was_close))
-    if len(end.boards) == 2:
+    if len(end.boards) == 2 and scene.pieces:
         features = game_features(picture, config, end.boards["coin"], end.boards["table"])
         found["game"].append((_row(features), scene.pieces[0].shape.kind != "coin"))
     return [(found, weight_of(scene))]

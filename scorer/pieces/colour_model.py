@@ -101,3 +101,8 @@ class ColourModel:
         shared = weighted**2 / (precision + 1 / self._between) - np.log1p(self._between * precision)
         by_spread = self._alone @ members.T + 0.5 * shared.sum(axis=-1) + self._log_shares
         return np.asarray(np.logaddexp.reduce(by_spread, axis=0).T)
+
+
+def fits_name(hsv: Floats, name: Colour) -> Mask:
+    """Whether each of (n, 3) balanced colours, alone, is likelier under this name than by chance."""
+    return ColourModel(hsv, [NAMED[name]]).log_evidence(np.eye(len(hsv), dtype=bool))[:, 0] > ANY_COLOUR

@@ -19,7 +19,7 @@ from scorer.pieces.measuring.measure import sized_for_rules
 from scorer.pieces.measuring.priors import given_radius
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.candidates import MAX_LOG_ODDS, Candidates, examine
-from scorer.pieces.seeing.hidden import Patch, find_patches
+from scorer.pieces.seeing.hidden import Patch, camouflage, find_patches
 from scorer.pieces.seeing.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
 from scorer.pieces.teaching import locate_spots
@@ -119,6 +119,8 @@ def _position(sampler: Sampler, evidence: Evidence, probability: Floats, config:
         )
         for index in np.setdiff1d(np.flatnonzero(found.on_board), listed)
     ]
+    faces = {team: found.hsv[listed[np.array(colours, object) == team]] for team in teams.names}
+    obstructions += camouflage(sampler, as_fitted.shape, faces)
     misnamed = zip(teams.naming, (1 - fitted.probability("name", evidence.name)).tolist(), strict=True)
     return Position(
         sampler.board,

@@ -33,7 +33,7 @@ def test_a_few_steps_give_a_network_that_opencv_runs_and_a_second_run_carries_on
     assert "held out" in capsys.readouterr().out
 
     train("pieces", tmp_path, 0.0001)
-    assert "step" not in capsys.readouterr().out
+    assert "held out" not in capsys.readouterr().out
     assert (tmp_path / "network.onnx").read_bytes() == weights
 
 

@@ -127,13 +127,17 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
         np.exp(-0.5 * (gap / TWIN_SD) ** 2)
         for gap in (length(colours[:, None] - colours), size[:, None] - size)
     )
+    twin, outline = (same_colour * others).max(axis=1, initial=0), np.exp(2 * np.minimum(strength, 0))
     return {
+        # A bare ring can have a piece's colour, so a likeness counts for more with an outline.
+        "outlined_twin": twin * outline,
+        "outline": outline,
         "company": company,
         "less_sure": np.minimum(departure(proposals.log_odds.clip(max=MAX_LOG_ODDS)), 0),
         "weaker_edge": np.minimum(departure(strength), 0),
         "plainer": np.minimum(departure(texture), 0),
         "busier": np.maximum(departure(texture), 0),
-        "same_colour": (same_colour * others).max(axis=1, initial=0),
+        "same_colour": twin,
         "same_size": (same_size * others).max(axis=1, initial=0),
     }
 

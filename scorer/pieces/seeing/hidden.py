@@ -9,17 +9,24 @@ from scipy.special import expit
 from calibration.arrays import Floats, Mask
 from calibration.camera import Camera
 from calibration.numerics import circle_points, length
-from scorer.pieces import silhouette
+from scorer.pieces import colours, silhouette
+from scorer.pieces.colour_model import fits_name
 from scorer.pieces.fitted import Features
+from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.network import CORE, STRIDE_PX, Label
-from scorer.pieces.seeing.proposals import MIN_LOG_ODDS
 from scorer.pieces.seeing.rectified import RectifiedView
 from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
-from scorer.position import Obstruction, ObstructionKind
+from scorer.position import Obstruction, ObstructionKind, Shape
+from scorer.rules.ruleset import Colour
 
 KINDS: dict[Label, ObstructionKind] = {Label.OBJECT: "object", Label.HAND: "hand", Label.GLARE: "glare"}
+MIN_LOG_ODDS = -6.0  # of a hidden piece's centre, below which a place is no patch
 UNDER = 0.45  # piece radii from a known piece's middle
+# Evidence that the picture lacks cannot be learnt. Past this blur, in piece radii, or with so few colours,
+# a piece's rim and relief no longer show on its own colour.
+MAX_COIN_BLUR, MAX_STONE_BLUR, MIN_COLOURS = 0.065, 0.11, 130
+CAMOUFLAGED = 0.05  # the prior that one lies there then
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 
 
@@ -76,4 +83,20 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids) -> list[Patc
             KINDS[label], float(distances.min()), outline, farthest=float(distances.max())
         )
         found.append(Patch(obstruction, features))
+    return found
+
+
+def camouflage(sampler: Sampler, shape: Shape, faces: dict[Colour, Floats]) -> list[Obstruction]:
+    """The rings on which a poor picture could lose a piece. `faces` holds the colours of each team's."""
+    max_blur = (MAX_COIN_BLUR if silhouette.is_flat(shape) else MAX_STONE_BLUR) * shape.radius
+    if shape.cap < 1 or (sampler.effective_blur < max_blur and sampler.colour_count() >= MIN_COLOURS):
+        return []
+    bands = colours.balanced_hsv(np.array(sampler.board.band_bgr, np.float32), sampler.white)
+    edges, found = np.array([0.0, *sampler.board.ring_radii, np.inf]), []
+    for team, hsv in faces.items():
+        own = colours.same(np.median(hsv, axis=0), bands) if len(hsv) else fits_name(bands, team)
+        for inner in edges[:-1][own & (np.diff(edges) > 1.5 * shape.radius)].tolist():
+            found.append(
+                Obstruction("camouflage", inner and inner + 0.75 * shape.radius, (), team, CAMOUFLAGED)
+            )
     return found

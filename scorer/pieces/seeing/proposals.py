@@ -10,7 +10,7 @@ from calibration.numerics import length
 from scorer.pieces.seeing.network import STRIDE_PX, Maps
 from scorer.pieces.seeing.rectified import RectifiedView
 
-MIN_LOG_ODDS = -6.0  # below which a place does not vote
+MIN_LOG_ODDS = -7.0  # below which a place does not vote
 MAX_VOTES, MAX_PROPOSALS = 1500, 48  # the sixteen pieces of a full end, and as many spares and marks again
 SAME_PIECE = 0.5  # piece radii between two votes; one coin on another lies at least 0.6 from it
 ON_ANY_BOARD = 1.5  # house radii
