@@ -17,7 +17,7 @@ from scenes.training import any_decals, any_light, any_texture
 
 SIZES = {(1600, 1200): 2.0, (1280, 720): 2.0, (1024, 768): 3.0, (800, 600): 2.0, (640, 480): 1.0}
 OPTIONS = {"style": 0.2, "hard": 0.15, "clutter": 0.35, "coins": 0.25, "few": 0.2, "bulged": 0.03}
-UNTIDY_WEIGHT = 0.2  # nearly half are drawn untidy, to have enough of those; we expect one in seven
+UNTIDY_WEIGHT = 0.1  # nearly half are drawn untidy, to have enough of those; we expect one in twelve
 CROSSED = 0.01  # of ends are played on the other game's board, so that no mark alone tells the game
 
 

@@ -18,7 +18,7 @@ from scorer.pieces.measuring.errors import measure_pieces
 from scorer.pieces.measuring.measure import sized_for_rules
 from scorer.pieces.measuring.priors import given_radius
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.seeing.candidates import MAX_LOG_ODDS, Candidates, examine
+from scorer.pieces.seeing.candidates import FLOOR, MAX_LOG_ODDS, Candidates, examine
 from scorer.pieces.seeing.hidden import Patch, camouflage, find_patches
 from scorer.pieces.seeing.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
@@ -67,9 +67,8 @@ class Evidence:
     @property
     def face(self) -> Features:
         """Whether its colour is the piece's own, and not that of a label, an inlay or a thing on it."""
-        return {name: self.piece[name] for name in ("piece", "belongs")} | {
-            "uniformity": self.found.uniformity
-        }
+        mixed = 1 - self.found.uniformity
+        return {"mixed": np.log(mixed + FLOOR), **{name: self.piece[name] for name in ("piece", "belongs")}}
 
     @property
     def name(self) -> Features:

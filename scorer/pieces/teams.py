@@ -145,12 +145,16 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
         as_taught = free.climb()[2] + ANOTHER_SET < evidence
         if not as_taught and (named := untaught.climb())[2] > evidence:
             search, (labels, pair, evidence) = untaught, named
-    scores, each = search.scores(labels[None])[0], search.scores(_moves(labels))[:, *pair].reshape(-1, 3)
-    names, naming = config.teams or _names_in(labels, pair), _naming(scores, pair)
-    colours = [
-        NAMES[pair[label]] if label != NEITHER and NAMES[pair[label]] in names else None
-        for label in np.where(telling, labels, each.argmax(axis=1))
-    ]
+    each = search.scores(_moves(labels))[:, *pair].reshape(-1, 3)
+    all_labels, names = (
+        np.where(telling, labels, each.argmax(axis=1)),
+        config.teams or _names_in(labels, pair),
+    )
+    # A team that has no telling piece is named by those that it has.
+    named_by = np.where(np.isin(all_labels, labels[telling]), labels, all_labels)
+    scores, scores_to_name = search.scores(np.array([labels, named_by]))
+    naming, teams = _naming(scores_to_name, pair), [*(NAMES[name] for name in pair), None]
+    colours = [teams[label] if teams[label] in names else None for label in all_labels]
     leads = np.minimum(np.ptp(each[:, :NEITHER], axis=1), scores[pair] - scores[pair[::-1]])
     if (
         not as_taught and len(_names_in(labels, pair)) < 2

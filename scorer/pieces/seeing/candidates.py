@@ -15,6 +15,7 @@ from scorer.pieces.measuring.faces import DISC, faces, relief
 from scorer.pieces.measuring.priors import DEFAULT_RADIUS, default_shape, given_radius
 from scorer.pieces.measuring.shape_estimation import coin_shape, stone_shape
 from scorer.pieces.sampling import Sampler
+from scorer.pieces.seeing.appearance import LOG_LEVELS
 from scorer.pieces.seeing.network import STRIDE_PX, Label
 from scorer.pieces.seeing.proposals import Proposals, propose
 from scorer.pieces.seeing.rectified import search_room, widest_clearance
@@ -104,12 +105,13 @@ def _apart(centres: Floats, shape: Shape) -> Mask:
     return kept
 
 
-def _labels_under(seen: Segmentation, sampler: Sampler, solids: Solids) -> Floats:
-    """(n, samples, labels), from the middle of each solid outward."""
+def _under(seen: Segmentation, sampler: Sampler, solids: Solids) -> tuple[Floats, Floats]:
+    """(n, samples, labels) from each one's middle outward, and how far it departs from the empty board."""
     discs = solids.centres[:, None] + solids.radii[:, None, None] * DISC
     pixels = seen.view.to_px(silhouette.project_to_plane(sampler.camera, discs, solids.shape.height / 2))
     x, y = np.moveaxis(pixels.astype(np.intp).clip(0, np.subtract(seen.view.seen.shape[::-1], 1)), -1, 0)
-    return seen.maps.labels[y // STRIDE_PX, x // STRIDE_PX]
+    departure = np.abs(LOG_LEVELS[seen.view.bgr[y, x]] - LOG_LEVELS[seen.empty_bgr[y, x]]).mean(axis=2)
+    return seen.maps.labels[y // STRIDE_PX, x // STRIDE_PX], np.median(departure, axis=1)
 
 
 def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floats) -> Features:
@@ -153,7 +155,7 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
     solids, strength = _fit_shape(sampler, proposals, shape, config)
     kept, flat = _apart(solids.centres, shape), silhouette.is_flat(shape)
     proposals, solids, strength = proposals.of(kept), solids.of(kept), np.log(strength[kept] + FLOOR)
-    (hsv, uniformity), labels = faces(sampler, solids), _labels_under(seen, sampler, solids)
+    (hsv, uniformity), (labels, departure) = faces(sampler, solids), _under(seen, sampler, solids)
     covered, core = (
         labels[..., Label.OBJECT :].sum(axis=-1).mean(axis=1),
         labels[:, : len(DISC) // 3].mean(axis=1),
@@ -165,6 +167,7 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
         "piece": np.log(core[:, Label.PIECE] + FLOOR**2),
         "covered": np.log(covered + FLOOR**2),
         "edge": strength,
+        "like_the_print": np.exp(-departure / (3 * FLOOR)),
         "smaller": np.minimum(size, 0),
         "larger": np.maximum(size, 0),
         "stones": not flat,

@@ -41,10 +41,10 @@ def test_a_pieces_height_does_not_move_it_in_a_tilted_picture(shape, tilt_deg):
 
 @KINDS
 def test_the_size_and_the_teams_come_from_the_picture(shape):
-    places = [({"red": "yellow", "blue": "green"}[colour], x, y) for colour, x, y in END]
+    places = [({"red": "green", "blue": "yellow"}[colour], x, y) for colour, x, y in END]
     scene = scene_of(shape, places, teams=("green", "yellow"), print=table_sheet(200))
     result = score(scene, bare=True, teams=None)
-    assert (call(result), len(result.pieces)) == (("scored", "yellow", 2), 4)
+    assert (call(result), len(result.pieces)) == (("scored", "green", 2), 4)
 
 
 @pytest.mark.parametrize("azimuth_deg", [20, 200])
