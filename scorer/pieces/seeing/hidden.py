@@ -13,6 +13,8 @@ from scorer.pieces import colours, silhouette
 from scorer.pieces.colour_model import fits_name
 from scorer.pieces.fitted import Features
 from scorer.pieces.sampling import Sampler
+from scorer.pieces.seeing.appearance import LOG_LEVELS
+from scorer.pieces.seeing.candidates import FLOOR
 from scorer.pieces.seeing.network import CORE, STRIDE_PX, Label
 from scorer.pieces.seeing.rectified import RectifiedView
 from scorer.pieces.seeing.segmentation import Segmentation
@@ -21,7 +23,8 @@ from scorer.position import Obstruction, ObstructionKind, Shape
 from scorer.rules.ruleset import Colour
 
 KINDS: dict[Label, ObstructionKind] = {Label.OBJECT: "object", Label.HAND: "hand", Label.GLARE: "glare"}
-MIN_LOG_ODDS = -6.0  # of a hidden piece's centre, below which a place is no patch
+MIN_LOG_ODDS = -7.5  # of a hidden piece's centre, below which a place is no patch
+FAINTER = 4.0  # log odds under a patch's peak, at which it is no longer a place for that piece
 UNDER = 0.45  # piece radii from a known piece's middle
 # Evidence that the picture lacks cannot be learnt. Past this blur, in piece radii, or with so few colours,
 # a piece's rim and relief no longer show on its own colour.
@@ -36,7 +39,7 @@ class Patch:
     features: Features
 
 
-def _share_of_disc(mask: Mask, radius_px: float) -> Floats:
+def _share_of_disc(mask: Mask | Floats, radius_px: float) -> Floats:
     """How much of a disc around each cell the mask fills."""
     ticks = np.arange(-int(radius_px) - 1, int(radius_px) + 2)
     disc = np.clip(radius_px + 0.5 - np.hypot(ticks, ticks[:, None]), 0, 1).astype(np.float32)
@@ -64,18 +67,23 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids) -> list[Patc
         return []
     radius_px = shape.radius * view.px_per_radius / STRIDE_PX
     room, found = _share_of_disc(covered, radius_px), []
+    # A slip of paper looks like print, but faintly like a thing all over, and the rings stop at its edge.
+    veiled = _share_of_disc(maps.labels[..., Label.OBJECT :].sum(axis=-1), radius_px)
+    departure = np.abs(LOG_LEVELS[view.bgr[coarse]] - LOG_LEVELS[seen.empty_bgr[coarse]]).max(axis=-1)
+    unprinted = _share_of_disc(np.minimum(departure, 1) * (1 - maps.labels[..., Label.PIECE]), radius_px)
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cells = np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask)
         hidden, areas = log_odds[cells], maps.labels[cells].sum(axis=0) / (np.pi * radius_px**2)
         features = {
             "expected": np.log(expit(hidden).sum() / (np.pi * (CORE * radius_px) ** 2)),
             "room": room[cells].max() ** 4,
-            "peak": hidden.max(),
+            "veiled": np.log(veiled[cells].max() + FLOOR**2),
+            "unprinted": np.log(unprinted[cells].max() + FLOOR),
             "glare": areas[Label.GLARE] / areas.sum(),
             "slant": silhouette.slant(camera, shape),
         }
         label = max((one for one in KINDS if one != Label.HAND or areas[one] > MIN_HAND), key=areas.item)
-        places = (hidden > min(MIN_LOG_ODDS, hidden.max() - 1)) | (room[cells] > 0.5) | (label == Label.HAND)
+        places = (hidden > hidden.max() - FAINTER) | (room[cells] > 0.5) | (label == Label.HAND)
         distances = length(silhouette.lift_from_plane(camera, points[cells][places], shape.height / 2))
         corners = cv2.approxPolyDP(contour, 0.7, closed=True).reshape(-1, 2)
         outline = tuple(map(tuple, view.to_board((corners + 0.5) * STRIDE_PX - 0.5).tolist()))
