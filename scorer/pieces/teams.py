@@ -20,6 +20,7 @@ STRANGER = -3.5  # of a thing that looks like a piece being neither team's
 ONE_TOO_MANY = -3.0  # of each piece that a team has beyond a side's number
 MISNAMED = -12.0  # of players' giving names that are not their teams'
 ANOTHER_SET = -7.0  # of pieces that are not those that the players taught
+WORTH_ASKING = -6.0  # of other names, under which the pieces split in another way
 FAR_COLOUR = 0.45  # a quarter of the way from a strong hue to its opposite
 MAX_MOVES = 6
 
@@ -93,13 +94,13 @@ class _Search:
         rest = (labellings == NEITHER).sum(axis=1) * (ANY_COLOUR + STRANGER) + excess * ONE_TOO_MANY
         return np.asarray(first[:, :, None] + second[:, None] + rest[:, None, None] + self._pair_prior)
 
-    def climb(self, *, any_names: bool = False) -> tuple[Indexes, tuple[int, int], float]:
+    def climb(self, pairs: Mask | bool) -> tuple[Indexes, tuple[int, int], float]:
         """The best start for the telling pieces, improved by moving one of them at a time."""
         tried, best = _starts(self._hsv[self._telling]), -np.inf
         for _ in range(MAX_MOVES):
             labellings = np.full((len(tried), len(self._hsv)), NEITHER)
             labellings[:, self._telling] = tried
-            scores = np.where(self.allowed | any_names, self.scores(labellings), -np.inf)
+            scores = np.where(pairs, self.scores(labellings), -np.inf)
             index, first, second = np.unravel_index(scores.argmax(), scores.shape)
             gain, best = scores.max() - best, float(scores.max())
             if gain < 1e-6:
@@ -127,7 +128,7 @@ def in_likelier_light(hsv: Floats, telling: Mask, config: TableConfig, white: Fl
     if not telling.any() or white.min() > (1 - HUELESS) * white.max():
         return hsv
     lights = hsv, unbalanced_hsv(hsv, white)
-    return max(lights, key=lambda one: _Search(one, telling, config).climb(any_names=True)[2])
+    return max(lights, key=lambda one: _Search(one, telling, config).climb(True)[2])
 
 
 def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shape) -> Teams:
@@ -136,14 +137,14 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
         return Teams(config.teams or (), [], np.zeros(0), np.zeros(0), {})
     moulded, trusted, telling = not is_flat(shape) and shape.cap == 1, telling.any(), telling | ~telling.any()
     search = _Search(hsv, telling, config, moulded=moulded)
-    (labels, pair, evidence), as_taught = search.climb(), True
+    (labels, pair, evidence), as_taught = search.climb(search.allowed), True
     if config.team_samples and trusted:
         untaught, free = (
             _Search(hsv, telling, replace(config, teams=teams, team_samples=()), moulded=moulded)
             for teams in (config.teams, None)
         )
-        as_taught = free.climb()[2] + ANOTHER_SET < evidence
-        if not as_taught and (named := untaught.climb())[2] > evidence:
+        as_taught = free.climb(True)[2] + ANOTHER_SET < evidence
+        if not as_taught and (named := untaught.climb(untaught.allowed))[2] > evidence:
             search, (labels, pair, evidence) = untaught, named
     each = search.scores(_moves(labels))[:, *pair].reshape(-1, 3)
     all_labels, names = (
@@ -161,8 +162,14 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
     ):  # one taught team, in odd light, can look like that
         leads = np.minimum(leads, 0)
     better_names: tuple[Colour, ...] = ()
-    if config.teams and trusted and (min(naming.values()) < 0 or NEITHER in labels[telling]):
-        free_labels, free_pair, free_evidence = search.climb(any_names=True)
-        better_names = _names_in(free_labels, free_pair) if free_evidence > evidence + 1e-6 else ()
+    if config.teams and trusted:
+        rival, rival_pair, rival_evidence = search.climb(~search.allowed)
+        # Other names for the same teams change no score, so they must be the likelier to matter.
+        is_same_split = np.array_equal(*(one[:, None] == one for one in (labels[telling], rival[telling])))
+        is_same_split &= np.array_equal(labels == NEITHER, rival == NEITHER)
+        if rival_evidence - evidence > (0 if is_same_split else WORTH_ASKING):
+            better_names = _names_in(rival, rival_pair)
+        if set(better_names) <= set(config.teams):
+            better_names = ()
     belongs = each[:, :NEITHER].max(axis=1) - each[:, NEITHER]
     return Teams(names, colours, leads, belongs, naming, better_names, as_taught)

@@ -162,12 +162,14 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
     )
     size, apart = np.log(proposals.radii / shape.radius), length(solids.centres[:, None] - solids.centres)
     on_board = widest_clearance(layout, solids.centres) > 0
+    network, like_the_print = proposals.log_odds.clip(max=MAX_LOG_ODDS), np.exp(-departure / (3 * FLOOR))
     features = {
-        "network": proposals.log_odds.clip(max=MAX_LOG_ODDS),
+        "network": network,
         "piece": np.log(core[:, Label.PIECE] + FLOOR**2),
         "covered": np.log(covered + FLOOR**2),
         "edge": strength,
-        "like_the_print": np.exp(-departure / (3 * FLOOR)),
+        "like_the_print": like_the_print,
+        "network_on_print": network * like_the_print,  # where nothing else can tell a piece from its ring
         "smaller": np.minimum(size, 0),
         "larger": np.maximum(size, 0),
         "stones": not flat,

@@ -69,7 +69,8 @@ def _answered(scene, position, doubt, question):
         )
         if math.dist((x, y), shown[doubt.piece]) > 0.6 * radius:
             return corrections.remove(position, doubt.piece)
-        return corrections.recolour(position, doubt.piece, piece.colour)
+        position = corrections.recolour(position, doubt.piece, piece.colour)
+        true = [one for one in true if one[1] is not piece]
     for (x, y, radius), piece in true:
         is_listed = any(math.dist((x, y), at) < 0.25 * radius for at in shown)
         if not is_listed and depth_in(question.outline.tolist(), (x, y)) > -radius:

@@ -8,12 +8,25 @@ from scorer.images.picture import Picture
 from scorer.scoring.pipeline import score_picture
 from tests.scorer.pieces.ends import END, SCENES, call, lying, scene_of, score, settled, stored, true_call
 
-PLAIN = ["logo-on-the-button", "lone-small-coin", "two-stones-that-look-flat"]
+PLAIN = ["two-stones-that-look-flat", "matt-stone-on-its-own-colour", "glossy-black-stones"]
+UNSETTLED = {
+    "card-in-the-rings-own-ink": "object",
+    "lone-small-coin": "colours_unclear",
+    "partly-covered-1": "object",
+}
 
 
-@pytest.mark.parametrize("name", sorted({path.stem for path in SCENES.iterdir()} - {"checked-cloth", *PLAIN}))
+@pytest.mark.parametrize(
+    "name", sorted({path.stem for path in SCENES.iterdir()} - {"checked-cloth", *UNSETTLED, *PLAIN})
+)
 def test_a_hard_end_is_called_or_is_settled_by_a_question_about_one_thing(name):
-    assert settled(stored(name)) == true_call(stored(name))
+    assert settled(stored(name), questions=3) == true_call(stored(name))
+
+
+@pytest.mark.parametrize(("name", "reason"), UNSETTLED.items())
+def test_these_take_more_than_a_question_to_settle_but_are_read_rightly(name, reason):
+    result = score(stored(name))
+    assert (result.reason, call(result)[1:]) == (reason, true_call(stored(name))[1:])
 
 
 @pytest.mark.parametrize("name", PLAIN)

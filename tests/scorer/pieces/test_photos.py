@@ -94,7 +94,7 @@ def test_a_dead_heat_is_too_close_and_a_gap_that_a_ruler_just_shows_is_called(sh
 
 
 def test_coins_in_a_corner_area_or_beside_the_board_never_count():
-    scene = scene_of(COIN, (("red", 20, 50), ("red", 138, 138), ("red", -178, 0)))
+    scene = scene_of(COIN, (("red", 20, 50), ("red", 138, 138), ("red", -178, 0), ("blue", -138, 138)))
     assert call(score(scene)) == ("scored", "red", 1)
 
 
@@ -112,7 +112,7 @@ def test_an_empty_board_is_a_blank_end(bare):
 def test_round_letters_on_an_empty_board_are_not_small_pieces(seed):
     scene = replace(random_scene(seed, view="overhead", size=(1024, 768)), pieces=())
     result = shotrock.score_image(jpeg(scene), game=scene.print.game)
-    assert (call(result), len(result.pieces)) == (("scored", None, 0), 0)
+    assert (result.score.team, len(result.pieces)) == (None, 0) and result.confidence > 0.95
 
 
 @pytest.mark.parametrize("skin", [(236, 196, 174), (104, 68, 48)], ids=["pale", "dark"])
@@ -132,7 +132,7 @@ def test_a_mistyped_piece_size_is_named_and_never_passes_for_a_blank_end(piece_m
     assert (result.status, result.reason, result.score.points) == ("needs_review", "piece_size", 2)
 
 
-@POOR
+@pytest.mark.parametrize("sensor", [Sensor(blur_px=3), Sensor(2, jpeg_quality=20)], ids=["blur", "jpeg"])
 def test_a_picture_too_poor_to_show_a_coin_on_its_own_colour_needs_review(sensor):
     result = score(scene_of(COIN, sensor=sensor))
     assert (result.status, result.reason) == ("needs_review", "blurred")

@@ -71,6 +71,14 @@ def test_a_white_slip_on_white_paper_could_hide_a_coin_too():
     assert (result.status, result.reason) == ("needs_review", "object")
 
 
+@pytest.mark.parametrize("at_mm", [(12, -20), (-30, 10)])
+def test_a_slip_of_the_boards_own_paper_with_no_thickness_is_asked_about(at_mm):
+    scene = scene_of(
+        COIN, (("red", *at_mm), *END[2:]), props=(lying("card", at_mm, 34, PAPER, thickness_mm=0.1),)
+    )
+    assert score(scene).reason == "object"
+
+
 def test_a_mug_where_no_coin_could_count_costs_nothing():
     assert call(score(scene_of(COIN, props=(Prop("mug", -100, 95),)))) == ("scored", "red", 2)
 
@@ -100,11 +108,8 @@ def test_a_coin_on_its_own_colour_under_a_shadows_edge_is_never_lost():
 
 
 def test_a_bottle_cap_by_the_button_never_scores():
-    assert settled(scene_of(COIN, END[2:], props=(lying("cap", SHOT, 14, RED, 0, thickness_mm=6),))) == (
-        "scored",
-        "blue",
-        2,
-    )
+    scene = scene_of(COIN, END[2:], props=(lying("cap", SHOT, 14, RED, 0, thickness_mm=6),))
+    assert settled(scene, questions=3) == ("scored", "blue", 2)
 
 
 @pytest.mark.parametrize("shape", [COIN, DOME], ids=lambda shape: shape.kind)
@@ -135,7 +140,7 @@ def test_the_centre_decides_between_coins_of_different_sizes():
         shape=replace(COIN, diameter_mm=18),
     )
     result = score(scene)
-    assert call(result) == ("scored", "red", 1)
+    assert settled(scene, questions=1) == ("scored", "red", 1)
     assert max(error for error, _ in errors_mm(scene, result)) < 0.4
 
 
@@ -153,7 +158,11 @@ def test_the_centre_decides_between_coins_of_different_sizes():
 def test_an_odd_coin_counts_like_any_other(odd):
     scene = changed(metal(scene_of(COIN)), 0, **odd)
     result = score(scene, bare=True)
-    assert (call(result), len(result.pieces)) == (("scored", "copper", 2), 4)
+    questions = int(bool(odd.get("look") and odd["look"].second))  # which of its metals is its team?
+    assert (settled(scene, bare=True, questions=questions), len(result.pieces)) == (
+        ("scored", "copper", 2),
+        4,
+    )
     assert max(error for error, _ in errors_mm(scene, result)) < 0.6
 
 

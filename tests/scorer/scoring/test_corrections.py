@@ -14,6 +14,7 @@ from scorer.rules.ruleset import TABLE
 from scorer.scoring import corrections as editing
 from scorer.scoring.decide import score_position
 from scorer.session import Invalid, NotFound
+from scorer.session.recipe import Recipe
 from tests.playing import BLUE, RED
 
 CAMERA = Camera(Lens((2000, 2000), 2000, (1000, 1000)), np.diag([1.0, -1, -1]), np.array([0, 0, 5.0]))
@@ -89,3 +90,13 @@ def test_after_any_rulings_the_last_one_holds_and_none_contradict(rulings):
     order = [piece.index for piece in score_position(position, SETUP).pieces]
     assert rulings[-1] in position.ruled_closer
     assert all(order.index(closer) < order.index(farther) for closer, farther in position.ruled_closer)
+
+
+def test_a_doubt_that_an_old_report_kept_as_a_flag_is_still_a_doubt():
+    stored = {"colour": RED, "at": (0.2, 0), "sd": 0.002, "flags": ("doubtful", "played")}
+    rulings = dict.fromkeys(("obstructions", "ruled_closer", "ruled_in_house", "ruled_in_play"), ())
+    recipe = Recipe.model_validate(
+        {"followed": {"pieces": [stored], "may_lie_out_of_view": False, **rulings}}
+    )
+    assert recipe.followed.pieces[0].flags == ("played",)
+    assert called(lying(*recipe.followed.pieces)) == "needs_review"

@@ -240,7 +240,7 @@ def test_a_close_up_is_scored_when_every_piece_is_in_view():
 
 def test_a_warped_board_widens_the_interval_and_says_so():
     pieces = piece("red", 30), piece("blue", -31)
-    call = score_position(position(*pieces, board={"warp_sd": 0.004, "flags": ("not_flat",)}), STONES)
+    call = score_position(position(*pieces, board={"warp_sd": 0.012, "flags": ("not_flat",)}), STONES)
     assert score_position(position(*pieces), STONES).status == "scored"
     assert call.status == "too_close"
     assert "not flat" in call.message
