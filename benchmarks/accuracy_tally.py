@@ -160,7 +160,7 @@ def calibration(
         (-1, 2),
     )
     parts = (answers[(low <= answers[:, 0]) & (answers[:, 0] < high)] for low, high in pairwise(bands))
-    return [(len(part), *part.sum(axis=0) / max(len(part), 1)) for part in parts]
+    return [(len(part), *(part.sum(axis=0) / max(len(part), 1)).tolist()) for part in parts]
 
 
 def calibration_table(comparisons: Sequence[Comparison]) -> Iterator[str]:

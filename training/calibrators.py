@@ -60,7 +60,7 @@ def logistic(rows: list[Weighted], held_out: list[Weighted]) -> dict[str, float]
     def cost(weights: Floats) -> tuple[float, Floats]:
         prior, right = weights / PRIOR_SD, signed @ weights
         surprise = counts @ np.logaddexp(0, -right) + prior @ prior / 2
-        return surprise, prior / PRIOR_SD - (counts * expit(-right)) @ signed
+        return float(surprise), prior / PRIOR_SD - (counts * expit(-right)) @ signed
 
     weights = minimize(cost, np.zeros(len(names)), jac=True).x
     features, truth, _ = _matrix(held_out, names)

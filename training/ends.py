@@ -154,7 +154,7 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
         axis=1
     )
     unseen = sampler.camera.sees(discs[:, :2]) & ~np.isin(range(len(discs)), [*matches.values()])
-    unseen[end.covered] &= ~under[end.covered]
+    unseen &= ~(under & np.isin(range(len(discs)), end.covered))
     hiding = {_patch_over(disc, evidence.patches) for disc in discs[unseen].tolist()}
     found["hidden"] = [(_row(patch.features), patch in hiding) for patch in evidence.patches]
     truths = {index: scene.pieces[true].colour for index, true in matches.items()}

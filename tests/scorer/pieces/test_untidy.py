@@ -227,7 +227,8 @@ def test_an_ignored_spot_stays_ignored_from_another_side_and_a_coin_on_it_still_
     turned = replace(scene, camera=replace(scene.camera, roll_deg=192))
     assert call(score_picture(Picture(render(turned)), config)) == ("scored", "red", 2)
     covered = scene_of(COIN, (END[0], ("red", 0, -80), ("blue", 0, 52)))
-    assert call(score_picture(Picture(render(covered)), config)) == ("scored", "red", 1)
+    decision = score_picture(Picture(render(covered)), config)
+    assert (call(decision)[1:], len(decision.pieces)) == (("red", 1), 3) and decision.confidence > 0.99
 
 
 @pytest.mark.parametrize("shape", [DOME, GRANITE], ids=lambda shape: shape.kind)
