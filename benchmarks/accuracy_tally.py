@@ -160,7 +160,8 @@ def calibration(
         (-1, 2),
     )
     parts = (answers[(low <= answers[:, 0]) & (answers[:, 0] < high)] for low, high in pairwise(bands))
-    return [(len(part), *(part.sum(axis=0) / max(len(part), 1)).tolist()) for part in parts]
+    sums = ((len(part), *part.sum(axis=0).tolist()) for part in parts)
+    return [(count, stated / max(count, 1), right / max(count, 1)) for count, stated, right in sums]
 
 
 def calibration_table(comparisons: Sequence[Comparison]) -> Iterator[str]:

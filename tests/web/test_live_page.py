@@ -60,7 +60,7 @@ def test_the_demo_records_an_end_untouched_and_asks_about_a_dead_heat(watch, ser
 
 def test_the_panel_shows_who_lies_shot_and_takes_corrections(play, watch, serious_faults):
     page = watch(play.session, play.follower, size="phone")
-    play.shoot("red", (20, 0))
+    play.shoot("red", (30, 0))
     play.shoot("yellow", (0, 60))
     expect(page.locator("#live-call")).to_have_text("Red lies 1")
     expect(page.locator("#live-note")).to_contain_text("Red to play · 6 stones left")

@@ -140,13 +140,13 @@ def test_a_still_of_another_size_and_field_keeps_the_lines_and_a_removed_stone(t
     assert position.board.camera.lens.size_px == (900, 700)
 
 
-def test_real_stones_are_found_on_the_real_sheet_and_leave_no_ghosts(shared):
+def test_real_stones_are_found_on_the_real_sheet_and_its_stickers_stay_in_doubt(shared):
     config = parse_table_config(game="table", teams="orange,blue")
     observer, colours = Observer(lambda: config), []
     for second, number in enumerate((4, 1, 4)):
         picture = Picture(cv2.imread(str(shared / "pictures" / "real" / f"tabletop-{number}.jpg")))
         [rest] = filter(None, [observer.see(picture, second + tenth / 10) for tenth in range(10)])
         colours.append(
-            sorted(piece.colour for piece in rest.observation.position.pieces if not piece.is_doubtful)
+            sorted(piece.colour for piece in rest.observation.position.pieces if piece.probability > 0.99)
         )
     assert colours == [[], 4 * ["blue"] + 4 * ["orange"], []]
