@@ -7,17 +7,18 @@ import numpy as np
 from numpy.random import Generator
 
 from scenes.hard_cases import small_form
-from scenes.random_clutter import placed
+from scenes.random_clutter import placed, random_person
 from scenes.random_ends import polar_point
-from scenes.random_pieces import counter_look, numbered, stone_look, stone_shape
+from scenes.random_pieces import counter_look, laid_on, numbered, stone_look, stone_shape
 from scenes.random_prints import choose
 from scenes.random_scenes import random_scene
 from scenes.scene import Scene
-from scenes.training import any_decals, any_light, any_texture
+from scenes.training import any_decals, any_light, any_sensor, any_texture, as_ice
 
 SIZES = {(1600, 1200): 2.0, (1280, 720): 2.0, (1024, 768): 3.0, (800, 600): 2.0, (640, 480): 1.0}
 OPTIONS = {"style": 0.2, "hard": 0.15, "clutter": 0.35, "coins": 0.25, "few": 0.2, "bulged": 0.03}
 UNTIDY_WEIGHT = 0.1  # nearly half are drawn untidy, to have enough of those; we expect one in twelve
+ICE_STONE = 0.078  # house radii
 CROSSED = 0.01  # of ends are played on the other game's board, so that no mark alone tells the game
 
 
@@ -68,6 +69,41 @@ def any_end(seed: int, size: tuple[int, int] | None = None) -> Scene:
     return replace(scene, print=design)
 
 
+def stacked_end(seed: int) -> Scene:
+    """The nearest coin lies under another, of which a crescent shows."""
+    scene, rng = (
+        random_scene(seed, game="coin", size=(1024, 768), coins=seed % 3 == 0),
+        np.random.default_rng(seed),
+    )
+    under, *others, spare = sorted(scene.pieces, key=lambda piece: piece.distance_mm)
+    upper = replace(under, look=spare.look) if rng.random() < 0.6 else spare
+    upper = laid_on(upper, under, under.shape.radius_mm * rng.uniform(0.12, 0.7), rng.uniform(0, math.tau))
+    return replace(scene, pieces=(under, *others, upper), group="clutter")
+
+
+def ice_end(seed: int) -> Scene:
+    """As television shows one: from far above, and with players in the house but nothing else."""
+    rng = np.random.default_rng([seed, 301])
+    scene = random_scene(seed, kind="granite", teams=("red", "yellow"), view="overhead", size=(640, 480))
+    design, radius_mm = as_ice(rng, scene.print), ICE_STONE * scene.print.house_mm / 2
+    shape = replace(stone_shape(rng, 2 * radius_mm, "granite"), height_mm=0.79 * radius_mm)
+    pieces = [replace(piece, shape=shape, look=stone_look(rng, shape)) for piece in scene.pieces]
+    places = (
+        polar_point(design.house_mm * rng.uniform(0.1, 0.9), rng.uniform(0, math.tau)) for _ in range(4)
+    )
+    people = [random_person(rng, design, radius_mm, at) for at in places if rng.random() < 0.3]
+    light = replace(any_light(rng, design, scene.camera, "ice"), glares=())
+    return replace(
+        scene,
+        print=replace(design, decals=any_decals(rng, design, scene.camera, radius_mm)),
+        pieces=tuple(pieces[: rng.integers(1, len(pieces) + 1)]),
+        props=tuple(people),
+        light=light,
+        sensor=any_sensor(rng, light, seed),
+        variant="ice",
+    )
+
+
 def weight_of(end: Scene) -> float:
     is_untidy = end.group == "clutter" or end.print.decals or any(prop.form for prop in end.props)
-    return UNTIDY_WEIGHT if is_untidy else 1.0
+    return UNTIDY_WEIGHT if is_untidy and end.variant != "ice" else 1.0

@@ -109,6 +109,28 @@ def random_scene(
     return replace(scene, group="refuse" if hand else scene.group)
 
 
+def close_measure(seed: int, views: int = 3) -> list[Scene]:
+    """Coins or domes, from a phone that goes round the table. One in five is a dead heat."""
+    rng, size = np.random.default_rng([seed, 11]), (1280, 960)
+    gap_mm = 0.0 if rng.random() < 0.2 else math.exp(rng.uniform(math.log(0.1), math.log(3)))
+    scene = random_scene(seed, kind="dome" if seed % 2 else "coin", view="phone", size=size, gap_mm=gap_mm)
+    cameras = [scene.camera]
+    for turn_deg in 360 / views * np.arange(1, views) + rng.normal(0, 30, views - 1):
+        pose = _camera(rng, "phone", size, "")
+        moved = replace(
+            scene.camera,
+            tilt_deg=pose.tilt_deg,
+            azimuth_deg=scene.camera.azimuth_deg + turn_deg,
+            roll_deg=pose.roll_deg,
+            aim_mm=pose.aim_mm,
+        )
+        cameras.append(framed(scene, moved, rng.uniform(1.02, 1.3), mounted=False))
+    return [
+        replace(scene, camera=camera, sensor=replace(scene.sensor, seed=seed + 10**6 * number), props=())
+        for number, camera in enumerate(cameras)
+    ]
+
+
 def _one_of(option: str, wanted: bool | str, names: tuple[str, ...], draw: float) -> str:
     """The name that is wanted: any if True, and none if False."""
     if isinstance(wanted, bool):

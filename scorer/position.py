@@ -10,7 +10,7 @@ from scorer.rules.ruleset import Colour
 
 # A "stranger" is a piece in neither team's colour, and "camouflage" a ring on which a piece would not show.
 ObstructionKind = Literal["hand", "object", "glare", "stranger", "camouflage"]
-# Probabilities. No call hangs on them: they say what is marked and named, and followed in live play.
+# Probabilities. They say what is marked, named and counted as seen; the call has a threshold of its own.
 SURE, SUSPECTED = 0.95, 0.02
 
 

@@ -18,6 +18,7 @@ from scenes.any_ends import any_end
 from scorer.pieces import fitted
 from scorer.pieces.teams import pair_name
 from scorer.scoring.decision import THRESHOLD
+from scorer.scoring.uncertainty import INTERVAL_SDS, t_scale
 from training import ends
 from training.cache import ROOT, load, render
 from training.ends import Rows, Weighted
@@ -81,25 +82,21 @@ def variances(rows: list[Weighted], held_out: list[Weighted]) -> tuple[dict[str,
 
     def cost(logs: Floats) -> float:
         sd = np.sqrt(sources @ np.exp(logs))
-        likelihood = counts @ student.logpdf(errors, ROBUST_DEGREES, scale=sd * _t_scale(ROBUST_DEGREES))
+        likelihood = counts @ student.logpdf(errors, ROBUST_DEGREES, scale=sd * t_scale(ROBUST_DEGREES))
         return float(np.square(logs / PRIOR_SD).sum() / 2 - likelihood)
 
     factors = np.exp(minimize(cost, np.zeros(len(names)), method="L-BFGS-B").x)
-    edge, far = np.quantile(np.abs(errors) / np.sqrt(sources @ factors), [0.95, 2 * THRESHOLD - 1])
-    factors *= (edge / 1.96) ** 2
+    sizes = np.abs(errors) / np.sqrt(sources @ factors)
+    edge, far = np.quantile(sizes, [0.95, 2 * THRESHOLD - 1], weights=counts, method="inverted_cdf")
+    factors *= (edge / INTERVAL_SDS) ** 2
     tried = np.geomspace(30, 2, 100)
     degrees = float(np.interp(far / edge, stdtrit(tried, THRESHOLD) / stdtrit(tried, 0.975), tried))
     sources, errors, _ = _matrix(held_out, names)
-    tails = 2 * student.sf(np.abs(errors) / np.sqrt(sources @ factors) / _t_scale(degrees), degrees)
+    tails = 2 * student.sf(np.abs(errors) / np.sqrt(sources @ factors) / t_scale(degrees), degrees)
     print(
         f"  held out: 95% intervals cover {np.mean(tails > 0.05):.1%}, and 99.6% {np.mean(tails > 0.004):.2%}"
     )
     return dict(zip(names, factors.tolist(), strict=True)), degrees
-
-
-def _t_scale(degrees: float) -> float:
-    """At which a t distribution has the 95% interval of a unit Gaussian."""
-    return 1.96 / float(stdtrit(degrees, 0.975))
 
 
 def _write(models: dict[str, dict[str, float]], path: Path) -> None:

@@ -1,7 +1,9 @@
 """Generated ends that no network has seen, and what the product's stages make of them beside the truth."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,8 @@ from calibration.arrays import Floats, Mask
 from calibration.board import Board
 from calibration.numerics import length
 from scenes import Scene, jpeg, labels
-from scenes.any_ends import any_end, weight_of
+from scenes.any_ends import any_end, ice_end, stacked_end, weight_of
+from scenes.random_scenes import random_scene
 from scorer.config import TableConfig
 from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
@@ -25,14 +28,20 @@ from scorer.pieces.locate import locate_board
 from scorer.pieces.measuring.errors import sources_of
 from scorer.pieces.measuring.measure import measure
 from scorer.pieces.sampling import Sampler
-from scorer.pieces.seeing.hidden import UNDER, Patch
+from scorer.pieces.seeing.hidden import Patch
 from scorer.pieces.seeing.segmentation import segment
 from training.batches import MIN_VISIBLE
 from training.cache import load_one
 from training.examples import true_discs
 
-SEEDS, VALIDATION_SEEDS = range(200_000, 204_700), range(210_000, 210_600)
-CLEARED = SEEDS[-300:]  # without these, any mark on an empty board would be likelier for being alone
+SEEDS, VALIDATION_SEEDS = range(200_000, 205_400), range(210_000, 210_600)
+# Too few of these come by chance. Without empty boards, any mark would be likelier for being alone.
+STAGED: dict[range, Callable[[int], Scene]] = {
+    range(204_400, 204_700): lambda seed: replace(any_end(seed), pieces=()),
+    range(204_700, 204_900): stacked_end,
+    range(204_900, 205_100): partial(random_scene, bulged=True, size=(1024, 768)),
+    range(205_100, 205_400): ice_end,
+}
 BOTH_GAMES = 3  # one in so many is also read as the other game
 SAME_PIECE = 1.0  # of its radius, from a true piece to the candidate that stands for it
 CLOSE_LEAD = 4.0  # log odds; with more, a wrong team is the fault of the colour that was read
@@ -52,7 +61,7 @@ class End:
 
 
 def ends(seed: int) -> list[End | None]:
-    scene = replace(any_end(seed), pieces=()) if seed in CLEARED else any_end(seed)
+    scene = next((make for seeds, make in STAGED.items() if seed in seeds), any_end)(seed)
     picture, boards = read_picture(content := jpeg(scene)), {}
     for game in ("coin", "table") if seed % BOTH_GAMES == 1 else (scene.print.game,):
         if board := locate_board(picture, parse_table_config(game=game)):
@@ -67,6 +76,8 @@ def _told(scene: Scene, rng: np.random.Generator) -> TableConfig:
     shapes, told = {piece.shape for piece in scene.pieces}, dict[str, Any](game=scene.print.game)
     if rng.random() < 0.5:
         told["teams"] = ",".join(scene.teams)
+    if scene.variant == "ice":
+        return parse_table_config(**told | {"game": "ice"})
     if rng.random() < 0.5 and len(shapes) == 1:
         shape = shapes.pop()
         told |= {"house_mm": scene.print.house_mm, "piece_mm": shape.diameter_mm}
@@ -87,9 +98,8 @@ def _matches(points: Floats, is_plain: Mask, discs: Floats, covered: list[int]) 
     found: dict[int, int] = {}
     for index, apart in enumerate(length(points[:, None] - discs[:, :2]) / discs[:, 2]):
         apart[[*covered, *found.values()]] = np.inf
-        if apart.min(initial=np.inf) < SAME_PIECE / (
-            1 if is_plain[index] else 2
-        ):  # a faint one may be there by chance
+        reach = SAME_PIECE if is_plain[index] else SAME_PIECE / 2  # a faint one may be there by chance
+        if apart.min(initial=np.inf) < reach:
             found[index] = int(apart.argmin())
     return found
 
@@ -107,7 +117,7 @@ def _errors(sampler: Sampler, evidence: Evidence, scene: Scene, matches: dict[in
     chosen = np.array([index for index in matches if found.telling[index]], int)
     pieces = [scene.pieces[matches[index]] for index in chosen]
     rim = board.camera.to_board(scene.pixels(scene.print.house_mm / 2 * np.array([[1.0, 0], [-1, 0]])))
-    if not pieces or abs(length(rim).mean() - 1) > MAX_SCALE_ERROR:
+    if not pieces or scene.variant == "ice" or abs(length(rim).mean() - 1) > MAX_SCALE_ERROR:
         return []
     fit = measure(sampler, found.solids.of(chosen), found.config)
     sources, distances = (
@@ -149,12 +159,8 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
         found["piece" if is_plain[index] else "faint piece"].append(
             (_row(evidence.piece, index), index in matches)
         )
-    # A piece out of the picture, or just under a thing that passes for one, is another doubt's.
-    under = (length(discs[:, None, :2] - points[evidence.found.is_plain]) < 2 * UNDER * discs[:, 2:]).any(
-        axis=1
-    )
+    # A piece out of the picture is another doubt's.
     unseen = sampler.camera.sees(discs[:, :2]) & ~np.isin(range(len(discs)), [*matches.values()])
-    unseen &= ~(under & np.isin(range(len(discs)), end.covered))
     hiding = {_patch_over(disc, evidence.patches) for disc in discs[unseen].tolist()}
     found["hidden"] = [(_row(patch.features), patch in hiding) for patch in evidence.patches]
     truths = {index: scene.pieces[true].colour for index, true in matches.items()}

@@ -26,6 +26,7 @@ class Task:
     losses: Callable[..., Tensor]  # from the outputs and the targets
     steps: int
     batch: int
+    rounds: int = 1  # of `steps`, each a warm restart from the last one's weights
     bfloat16: bool = False  # twice as fast where the processor has it
     any_size: bool = False  # of the inputs, once exported
 
@@ -52,17 +53,17 @@ def train(task: Task, examples: Sequence[Any], held_out: Sequence[Any], checkpoi
     torch.set_num_threads(1)  # sums in another order would give other weights
     torch.manual_seed(0)
     network = task.network().to(memory_format=torch.channels_last)
-    done, optimiser, recent = 0, Optimiser(network), []
+    done, last, optimiser, recent = 0, task.rounds * task.steps, Optimiser(network), []
     if checkpoint.exists():
         done, weights, moments, optimiser.velocities = torch.load(checkpoint)
         network.load_state_dict(weights)
         optimiser.adam.load_state_dict(moments)
-    for step in range(done + 1, task.steps + 1):
+    for step in range(done + 1, last + 1):
         network.train().zero_grad()
         losses = _losses(task, network, examples, 0, step)
-        optimiser.descend(losses, pace_at(step, task.steps))
+        optimiser.descend(losses, pace_at((step - 1) % task.steps + 1, task.steps))
         recent.append(losses.detach())
-        if step % CHECKPOINT_EVERY == 0 or step == task.steps:
+        if step % CHECKPOINT_EVERY == 0 or step == last:
             with torch.no_grad():
                 unseen = [_losses(task, network.eval(), held_out, 1, n) for n in range(VALIDATION_BATCHES)]
             print(f"step {step}: {_mean_in_words(recent)}; held out: {_mean_in_words(unseen)}", flush=True)

@@ -46,6 +46,7 @@ TASK = Task(
     losses,
     steps=42_000,
     batch=9,
+    rounds=2,
     bfloat16=True,
     any_size=True,
 )

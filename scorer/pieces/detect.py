@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,7 @@ NEGLIGIBLE = 1e-5  # the probability of a piece that is not handed on
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The inputs of the fitted models, which owe nothing to their weights."""
+    """The inputs of the fitted logistic models."""
 
     found: Candidates
     teams: Teams
@@ -45,19 +46,14 @@ class Evidence:
         found = examine(sampler, seen, config)
         hsv, shape = in_likelier_light(found.hsv, found.telling, config, sampler.white), found.solids.shape
         teams = sort_into_teams(hsv, found.telling, config, shape)
-        return cls(found, teams, find_patches(seen, sampler.camera, found.solids.of(found.is_plain)))
+        return cls(found, teams, find_patches(seen, sampler.camera, found.solids.of(found.is_plain), config))
 
-    @property
+    @cached_property
     def piece(self) -> Features:
         colours = np.array(self.teams.colours, object)
-        others = (
-            (colours[:, None] == colours) & ~np.eye(len(colours), dtype=bool)
-        ) @ self.found.telling.astype(int)
-        spare = self.found.config.pieces - 1 - others
-        counts = {
-            "makes_up_its_side": spare == 0,
-            "one_too_many": spare < 0,
-        }
+        team_mates = (colours[:, None] == colours) & ~np.eye(len(colours), dtype=bool)
+        spare = self.found.config.pieces - 1 - team_mates @ self.found.telling.astype(int)
+        counts = {"makes_up_its_side": spare == 0, "one_too_many": spare < 0}
         return {**self.found.features, **counts, "belongs": _saturated(self.teams.belongs)}
 
     @property
@@ -68,11 +64,19 @@ class Evidence:
     def face(self) -> Features:
         """Whether its colour is the piece's own, and not that of a label, an inlay or a thing on it."""
         mixed = 1 - self.found.uniformity
-        return {"mixed": np.log(mixed + FLOOR), **{name: self.piece[name] for name in ("piece", "belongs")}}
+        shared = {name: self.piece[name] for name in ("piece", "belongs", "stones", "ice")}
+        return {"mixed": np.log(mixed + FLOOR), **shared}
 
     @property
     def name(self) -> Features:
-        return {"lead": _saturated(np.array([*self.teams.naming.values()]))}
+        """Whether each team has the name that it was given. Glare and shine make a colour pale."""
+        colours, saturation = np.array(self.teams.colours, object), self.found.hsv[:, 1]
+        of_each = [saturation[colours == name] for name in self.teams.naming]
+        return {
+            "lead": _saturated(np.array([*self.teams.naming.values()])),
+            "pale": np.array([1 - one.mean() if len(one) else 0.0 for one in of_each]),
+            "from_the_picture": self.found.config.teams is None,
+        }
 
 
 def _saturated(log_odds: Floats) -> Floats:

@@ -16,8 +16,12 @@ Features = Mapping[str, Floats | Mask | float]  # each has one value to a thing,
 
 
 @cache
+def _models() -> dict[str, dict[str, float]]:
+    return dict(json.loads(files(__package__).joinpath(FILE).read_bytes()))
+
+
 def weights(model: str) -> dict[str, float]:
-    return dict(json.loads(files(__package__).joinpath(FILE).read_bytes())[model])
+    return _models()[model]
 
 
 def weighted_sum(model: str, features: Features) -> Floats:

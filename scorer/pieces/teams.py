@@ -1,6 +1,7 @@
 """Splitting the pieces into two teams by how they differ from each other, and naming the teams."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -60,15 +61,17 @@ def pair_name(game: str, first: Colour, second: Colour) -> str:
     return " ".join([game, *sorted((first, second))])
 
 
+@cache
+def _how_common(game: str) -> Floats:
+    """(names, names): the log prior of each pair of colours."""
+    known = fitted.weights("pairs")
+    table = np.array([[known.get(pair_name(game, a, b), known["other"]) for a in NAMES] for b in NAMES])
+    return np.where(np.eye(len(NAMES)), -np.inf, table)
+
+
 def _pair_prior(config: TableConfig) -> tuple[Floats, Mask]:
-    """(names, names): how common each pair of colours is, and the pairs that the teams may be called."""
-    known, game = fitted.weights("pairs"), "table" if config.rules.on_sheet else "coin"
-    log_prior = np.array(
-        [
-            [known.get(pair_name(game, a, b), known["other"]) if a != b else -np.inf for a in NAMES]
-            for b in NAMES
-        ]
-    )
+    """(names, names): the log prior of each pair of colours, and the pairs that the teams may be called."""
+    log_prior = _how_common("table" if config.rules.on_sheet else "coin")
     named = np.isin(NAMES, config.teams or NAMES)
     allowed = named[:, None] & named
     # The rulebook's names may be there only because nobody has changed them.
@@ -123,6 +126,16 @@ def _names_in(labels: Indexes, pair: tuple[int, int]) -> tuple[Colour, ...]:
     return tuple(sorted(NAMES[name] for team, name in enumerate(pair) if team in labels))
 
 
+def _better_names(search: _Search, labels: Indexes, telling: Mask, evidence: float) -> tuple[Colour, ...]:
+    """Of those that the teams may not be called, if they fit well enough to ask."""
+    rival, pair, rival_evidence = search.climb(~search.allowed)
+    # Other names for the same teams change no score, so they must be the likelier to matter.
+    is_same_split = np.array_equal(*(one[:, None] == one for one in (labels[telling], rival[telling])))
+    is_same_split &= np.array_equal(labels == NEITHER, rival == NEITHER)
+    is_better = rival_evidence - evidence > (0 if is_same_split else WORTH_ASKING)
+    return _names_in(rival, pair) if is_better else ()
+
+
 def in_likelier_light(hsv: Floats, telling: Mask, config: TableConfig, white: Floats) -> Floats:
     """Wood under a white lamp looks like paper under a warm one, so the pieces' colours choose."""
     if not telling.any() or white.min() > (1 - HUELESS) * white.max():
@@ -157,19 +170,10 @@ def sort_into_teams(hsv: Floats, telling: Mask, config: TableConfig, shape: Shap
     naming, teams = _naming(scores_to_name, pair), [*(NAMES[name] for name in pair), None]
     colours = [teams[label] if teams[label] in names else None for label in all_labels]
     leads = np.minimum(np.ptp(each[:, :NEITHER], axis=1), scores[pair] - scores[pair[::-1]])
-    if (
-        not as_taught and len(_names_in(labels, pair)) < 2
-    ):  # one taught team, in odd light, can look like that
+    # One taught team, in odd light, can look like another set.
+    if not as_taught and len(_names_in(labels, pair)) < 2:
         leads = np.minimum(leads, 0)
-    better_names: tuple[Colour, ...] = ()
-    if config.teams and trusted:
-        rival, rival_pair, rival_evidence = search.climb(~search.allowed)
-        # Other names for the same teams change no score, so they must be the likelier to matter.
-        is_same_split = np.array_equal(*(one[:, None] == one for one in (labels[telling], rival[telling])))
-        is_same_split &= np.array_equal(labels == NEITHER, rival == NEITHER)
-        if rival_evidence - evidence > (0 if is_same_split else WORTH_ASKING):
-            better_names = _names_in(rival, rival_pair)
-        if set(better_names) <= set(config.teams):
-            better_names = ()
+    better_names = _better_names(search, labels, telling, evidence) if config.teams and trusted else ()
+    better_names = () if set(better_names) <= set(names) else better_names
     belongs = each[:, :NEITHER].max(axis=1) - each[:, NEITHER]
     return Teams(names, colours, leads, belongs, naming, better_names, as_taught)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, cached_property, partial
 from itertools import chain, product
 
 from scorer.config import TableConfig
@@ -66,7 +66,7 @@ class _Doubts:
     def word(self) -> str:
         return self.config.rules.piece_word
 
-    @property
+    @cached_property
     def in_play(self) -> Counter[str]:
         return _count(self.position.pieces[index] for index in self.ranking.in_play())
 
@@ -123,6 +123,7 @@ class _Doubts:
     def of_the_lines(self) -> Iterator[Variable]:
         board = self.position.board
 
+        @cache
         def by_layout(number: int, ranking: Ranking) -> Ranking:
             other = replace(self.position, board=replace(board, layout=board.layout.alternatives[number]))
             return replace(ranking, removals=Ranking.of(other, self.config).removals)

@@ -13,9 +13,7 @@ from scorer.rules.ruleset import Colour
 from scorer.scoring.corrections import Correction
 from scorer.scoring.decision import Decision, Margin
 
-PIECE_SIZED = (
-    1.5  # piece radii; a patch within this of a piece's centre is that piece, with its side and blur
-)
+PIECE_SIZED = 1.5  # piece radii: a patch within this of a piece's centre is that piece's side and blur
 
 
 @dataclass(frozen=True)

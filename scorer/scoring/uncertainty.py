@@ -13,13 +13,20 @@ from scorer.scoring.decision import THRESHOLD
 INTERVAL_SDS = 1.96  # half of a 95% interval
 # Errors have heavier tails than a Gaussian's: they follow Student's t, scaled to have the same interval.
 DEGREES = fitted.weights("tails")["degrees"]
-_T_PER_SD = float(stdtrit(DEGREES, 0.975)) / INTERVAL_SDS
-CERTAIN_SDS = float(stdtrit(DEGREES, THRESHOLD)) / _T_PER_SD
+
+
+def t_scale(degrees: float) -> float:
+    """At which a t distribution has the 95% interval of a unit Gaussian."""
+    return INTERVAL_SDS / float(stdtrit(degrees, 0.975))
+
+
+_SCALE = t_scale(DEGREES)
+CERTAIN_SDS = float(stdtrit(DEGREES, THRESHOLD)) * _SCALE
 
 
 def tail(sds: float) -> float:
     """The probability of an error this large, in one direction."""
-    return float(stdtr(DEGREES, -abs(sds) * _T_PER_SD))
+    return float(stdtr(DEGREES, -abs(sds) / _SCALE))
 
 
 def _shared_outward(piece: Piece) -> Floats:

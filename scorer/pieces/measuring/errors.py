@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.arrays import Floats
+from calibration.arrays import Floats, Mask
 from calibration.numerics import length
 from scorer.config import TableConfig
 from scorer.pieces import fitted, silhouette
@@ -32,6 +32,11 @@ class Sources:
     slopes: Floats
 
 
+def _is_odd(solids: Solids) -> Mask:
+    """Which are of another size than the set's."""
+    return np.abs(solids.scales - 1) > SAME_SIZE
+
+
 def sources_of(sampler: Sampler, fit: Fit, covered: Floats | float, config: TableConfig) -> Sources:
     solids, shape, radii, camera = fit.solids, fit.solids.shape, fit.solids.radii, sampler.camera
     kind = "coin" if silhouette.is_flat(shape) else "capped" if shape.cap < 1 else "dome"
@@ -41,7 +46,7 @@ def sources_of(sampler: Sampler, fit: Fit, covered: Floats | float, config: Tabl
     own = {
         f"{kind} fit": fit.own_sd,
         f"{kind} misfit": fit.own_sd * fit.chi_squared,
-        "odd size": fit.own_sd * (np.abs(solids.scales - 1) > SAME_SIZE),
+        "odd size": fit.own_sd * _is_odd(solids),
         f"{kind} untinted": radii * fit.untinted**4,  # a bevel and a shadow together can pass for an outline
         "missing": radii * fit.missing**4,
         "covered": radii * covered,
@@ -86,7 +91,7 @@ def measure_pieces(
             sd=float(sd[i]),
             shared=tuple((x, y) for x, y in shared[i].tolist()),
             flags=("leaning",) * bool(leaning[i]) + ("cut_off",) * bool(cut_off[i]),
-            radius=float(solids.radii[i]) if abs(solids.scales[i] - 1) > SAME_SIZE else None,
+            radius=float(solids.radii[i]) if _is_odd(solids)[i] else None,
         )
         for i, colour in enumerate(colours)
     ]

@@ -17,7 +17,7 @@ from scorer.pieces.measuring.shape_estimation import coin_shape, stone_shape
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.appearance import LOG_LEVELS
 from scorer.pieces.seeing.network import STRIDE_PX, Label
-from scorer.pieces.seeing.proposals import Proposals, propose
+from scorer.pieces.seeing.proposals import PLAIN, Proposals, propose
 from scorer.pieces.seeing.rectified import search_room, widest_clearance
 from scorer.pieces.seeing.segmentation import Segmentation
 from scorer.pieces.silhouette import Solids
@@ -53,7 +53,7 @@ class Candidates:
     @property
     def is_plain(self) -> Mask:
         """As against faint. One model cannot fit both tails, so each kind has its own."""
-        return self.log_odds > 0
+        return self.log_odds > PLAIN
 
 
 def _first_shape(likely: Proposals, config: TableConfig) -> tuple[Shape, TableConfig]:
@@ -93,7 +93,7 @@ def _fit_shape(
         alike = np.ones(len(solids))
         shape = stone_shape(sampler, replace(solids, scales=alike).of(models), config)
         solids, strength = align_centres(sampler, replace(solids_of(sampler, proposals, shape), scales=alike))
-    return realign_weak(sampler, solids, strength, proposals.log_odds > 0)
+    return realign_weak(sampler, solids, strength, proposals.is_plain)
 
 
 def _apart(centres: Floats, shape: Shape) -> Mask:
@@ -129,17 +129,14 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
         np.exp(-0.5 * (gap / TWIN_SD) ** 2)
         for gap in (length(colours[:, None] - colours), size[:, None] - size)
     )
-    twin, outline = (same_colour * others).max(axis=1, initial=0), np.exp(2 * np.minimum(strength, 0))
     return {
-        # A bare ring can have a piece's colour, so a likeness counts for more with an outline.
-        "outlined_twin": twin * outline,
-        "outline": outline,
+        "outline": np.exp(2 * np.minimum(strength, 0)),
         "company": company,
         "less_sure": np.minimum(departure(proposals.log_odds.clip(max=MAX_LOG_ODDS)), 0),
         "weaker_edge": np.minimum(departure(strength), 0),
         "plainer": np.minimum(departure(texture), 0),
         "busier": np.maximum(departure(texture), 0),
-        "same_colour": twin,
+        "same_colour": (same_colour * others).max(axis=1, initial=0),
         "same_size": (same_size * others).max(axis=1, initial=0),
     }
 
@@ -149,8 +146,8 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
     # Beside the board a piece cannot count, so it is listed only where it is plain.
     room = widest_clearance(layout, proposals.points) / proposals.radii
     in_reach = search_room(layout, proposals.points) > -2 * proposals.radii
-    shape, config = _first_shape(proposals.of((room > 0) & (proposals.log_odds > 0)), config)
-    proposals = proposals.of(in_reach & ((room > -1) | (proposals.log_odds > 0)))
+    shape, config = _first_shape(proposals.of((room > 0) & proposals.is_plain), config)
+    proposals = proposals.of(in_reach & ((room > -1) | proposals.is_plain))
     proposals = proposals.of(_apart(proposals.points, shape))
     solids, strength = _fit_shape(sampler, proposals, shape, config)
     kept, flat = _apart(solids.centres, shape), silhouette.is_flat(shape)
@@ -173,6 +170,7 @@ def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candid
         "smaller": np.minimum(size, 0),
         "larger": np.maximum(size, 0),
         "stones": not flat,
+        "ice": config.rules.name == "ice",  # on which nobody leaves things lying
         "slant": silhouette.slant(sampler.camera, shape),
         "other_kind": expit(proposals.flat * (1 if config.rules.on_sheet else -1)),
         "on_the_button": np.exp(-8 * length(solids.centres) / solids.radii),

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import cv2
 import numpy as np
+from scipy.special import softmax
 
 from calibration.arrays import Floats, Image, Mask
 from calibration.networks import OPPONENT, run_network
@@ -41,14 +42,13 @@ class Maps:
 
     @classmethod
     def of(cls, outputs: Floats) -> "Maps":
-        odds = np.exp(outputs[LABELS] - outputs[LABELS].max(axis=0))
         return cls(
             outputs[CENTRE],
             outputs[HIDDEN],
             OFFSET_UNIT_PX * np.moveaxis(outputs[OFFSET], 0, -1),
             PIECE_RADIUS_PX * np.exp(outputs[RADIUS].clip(-2, 2)),
             outputs[FLAT],
-            np.moveaxis(odds / odds.sum(axis=0), 0, -1),
+            np.moveaxis(softmax(outputs[LABELS], axis=0), 0, -1),
         )
 
 

@@ -11,6 +11,7 @@ from scorer.pieces.seeing.network import STRIDE_PX, Maps
 from scorer.pieces.seeing.rectified import RectifiedView
 
 MIN_LOG_ODDS = -7.0  # below which a place does not vote
+PLAIN = 0.0  # log odds from which a piece is likelier than not
 MAX_VOTES, MAX_PROPOSALS = 1500, 48  # the sixteen pieces of a full end, and as many spares and marks again
 SAME_PIECE = 0.5  # piece radii between two votes; one coin on another lies at least 0.6 from it
 ON_ANY_BOARD = 1.5  # house radii
@@ -25,6 +26,10 @@ class Proposals:
     radii: Floats
     log_odds: Floats
     flat: Floats  # the log odds that it is a coin, not a stone
+
+    @property
+    def is_plain(self) -> Mask:
+        return self.log_odds > PLAIN
 
     @property
     def votes(self) -> Floats:

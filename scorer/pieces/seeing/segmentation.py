@@ -18,7 +18,7 @@ from scorer.pieces.measuring.priors import DEFAULT_RADIUS, given_radius
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.appearance import predict_empty_board
 from scorer.pieces.seeing.network import OFFSET, PIECE_RADIUS_PX, RADIUS, STRIDE_PX, Maps, explain
-from scorer.pieces.seeing.proposals import propose
+from scorer.pieces.seeing.proposals import PLAIN, propose
 from scorer.pieces.seeing.rectified import MAX_DISTANCE, RectifiedView, rectify
 
 PX_PER_RADIUS_RANGE = (64.0, 116.0)  # a mistyped size must still show the pieces
@@ -68,7 +68,7 @@ def segment(sampler: Sampler, config: TableConfig, spots: Spots = ()) -> Segment
     radius = given_radius(config) or DEFAULT_RADIUS
     scale = float(np.clip(PIECE_RADIUS_PX / radius, *PX_PER_RADIUS_RANGE))
     view, empty, outputs = _look(sampler, config, spots, scale, MAX_DISTANCE)
-    likely = propose(view, Maps.of(outputs), min_log_odds=0)
+    likely = propose(view, Maps.of(outputs), min_log_odds=PLAIN)
     nearest = np.argsort(length(likely.points))[:DECIDING]
     radius = float(np.median(likely.radii[nearest])) if len(nearest) else radius
     last = float(length(likely.points[nearest[-1]])) if len(nearest) == DECIDING else 1
