@@ -82,6 +82,11 @@ class Lens:
         rays = np.subtract(pixels, self._principal_column, order="C") / self.focal_px
         return np.asarray(rays * undistortion_scale(rays[0] * rays[0] + rays[1] * rays[1], self.k1, self.k2))
 
+    def border_px(self, count: int) -> Floats:
+        """(4, count, 2) pixels along the picture's sides, each from corner to corner."""
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * self.size_px - 0.5
+        return np.asarray(np.linspace(corners[:-1], corners[1:], count, axis=1))
+
     def resized(self, size_px: tuple[int, int]) -> "Lens | None":
         """The same lens for the whole picture at another size; None if the shape differs."""
         scale = size_px[0] / self.size_px[0]

@@ -1,7 +1,8 @@
 """The marks that decide whether a piece is in play. All lengths are in house radii."""
 
+import cmath
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from calibration.arrays import Point
 
@@ -64,3 +65,24 @@ class Layout:
     @property
     def lines(self) -> tuple[Line, ...]:
         return (*filter(None, (self.back, self.hog)), *self.sides, *self.edges)
+
+    def turned(self, angle: float) -> "Layout":
+        """Anticlockwise about the button."""
+
+        def point(given: Point) -> Point:
+            moved = complex(*given) * cmath.rect(1, angle)
+            return moved.real, moved.imag
+
+        def line(given: Line) -> Line:
+            return replace(given, normal=point(given.normal))
+
+        return Layout(
+            self.back and line(self.back),
+            self.hog and line(self.hog),
+            tuple(map(line, self.sides)),
+            tuple(map(line, self.edges)),
+            tuple(replace(corner, outline=tuple(map(point, corner.outline))) for corner in self.corners),
+            self.down_sheet and point(self.down_sheet),
+            tuple(other.turned(angle) for other in self.alternatives),
+            self.probability,
+        )

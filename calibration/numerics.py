@@ -1,12 +1,12 @@
 """Small numerical routines that several stages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.arrays import Floats, Mask
+from calibration.arrays import Floats, Mask, Point
 
 MAD_TO_SD = 1.48  # a normal distribution's standard deviation, in median absolute deviations
 _QUARTER_TURN = np.array([-1.0, 1.0])
@@ -43,6 +43,21 @@ def directions(angles: ArrayLike) -> Floats:
 def quarter_turn(vectors: Floats) -> Floats:
     """(..., 2) vectors, turned from the first axis toward the second."""
     return np.asarray(vectors[..., ::-1] * _QUARTER_TURN)
+
+
+def turned(points: Floats, angle: float) -> Floats:
+    """(..., 2) points, turned anticlockwise about the origin."""
+    return np.asarray(np.cos(angle) * points + np.sin(angle) * quarter_turn(points))
+
+
+def as_points(points: Floats) -> tuple[Point, ...]:
+    """(n, 2) as plain values."""
+    return tuple((x, y) for x, y in points.tolist())
+
+
+def depth_in(polygon: Sequence[Point], point: Point) -> float:
+    """How far inside the polygon the point lies; negative outside."""
+    return cv2.pointPolygonTest(np.array(polygon, np.float32), point, True) if polygon else -np.inf
 
 
 def circle_points(count: int, radius: float = 1.0) -> Floats:

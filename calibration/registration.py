@@ -10,7 +10,7 @@ from calibration.board import Board
 from calibration.camera import Camera
 from calibration.imaging import shrink
 from calibration.layout import Layout
-from calibration.numerics import circle_points, parabolic_peak
+from calibration.numerics import circle_points, parabolic_peak, turned
 from calibration.rectify import TopView, top_view
 
 STEP = 1 / 96  # house radii between samples
@@ -20,31 +20,45 @@ UNMARKED_REACH = 2.2  # of a board whose edges are not known
 MARGIN = 0.08  # takes in the lines themselves
 
 
+def print_edges(bgr: Image, board: Board) -> Floats:
+    """Their strength by radius and angle, on the board alone: the table may not have moved with it."""
+    reach = _reach(board)
+    view = _view(bgr, board.camera, reach)
+    return _polar_edges(view, view.seen & _on_board(board.layout, view.xs, view.ys[:, None]), reach)
+
+
+def print_correlations(before: Floats, after: Floats) -> Floats:
+    """From -1 to 1, for each of `ANGLES` from the first one's frame to the second's."""
+    before, after = before[: len(after)], after[: len(before)]
+    match = np.fft.irfft((np.fft.rfft(after) * np.fft.rfft(before).conj()).sum(axis=0), ANGLES)
+    return np.asarray(match / max(float(np.linalg.norm(before) * np.linalg.norm(after)), 1e-12))
+
+
 def estimate_rotation(old_bgr: Image, old: Board, new_bgr: Image, new: Board) -> tuple[float, float]:
     """The angle from the old board frame to the new one, and how well (0 to 1) the prints then correlate."""
     reach = _reach(old)
-    old_view, new_view = _view(old_bgr, old.camera, reach), _view(new_bgr, new.camera, reach)
-    # The table around the board may not have moved with it.
-    on_board = _on_board(old.layout, old_view.xs, old_view.ys[:, None])
-    before = _polar_edges(old_view, old_view.seen & on_board, reach)
-    after = _polar_edges(new_view, new_view.seen, reach)
-    match = np.fft.irfft((np.fft.rfft(after) * np.fft.rfft(before).conj()).sum(axis=0), ANGLES)
+    view = _view(new_bgr, new.camera, reach)  # all of it, as a hand may hide its lines or pass for one
+    match = print_correlations(print_edges(old_bgr, old), _polar_edges(view, view.seen, reach))
     best = int(match.argmax())
     between = float(parabolic_peak(*match.take([best - 1, best, best + 1], mode="wrap")))
-    correlation = match[best] / max(float(np.linalg.norm(before) * np.linalg.norm(after)), 1e-12)
-    return (best + between) * 2 * np.pi / ANGLES, float(correlation)
+    return (best + between) * 2 * np.pi / ANGLES, float(match[best])
+
+
+def turned_board(board: Board, angle: float) -> Board:
+    """In a frame in which everything lies turned anticlockwise about the button."""
+    old_from_new = np.eye(3)
+    old_from_new[:2, :2] = turned(np.eye(2), angle)
+
+    def moved(camera: Camera) -> Camera:
+        return Camera(camera.lens, camera.camera_from_board @ old_from_new, camera.position @ old_from_new)
+
+    errors = tuple(map(moved, board.camera_errors))
+    return replace(board, camera=moved(board.camera), camera_errors=errors, layout=board.layout.turned(angle))
 
 
 def rotate_frame(board: Board, angle: float, like: Board) -> Board:
     """The board in the frame of an earlier one, from which its own is turned by `angle`, with that layout."""
-    cos, sin = np.cos(angle), np.sin(angle)
-    new_from_old = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-
-    def rotated(camera: Camera) -> Camera:
-        return Camera(camera.lens, camera.camera_from_board @ new_from_old, new_from_old.T @ camera.position)
-
-    errors = tuple(map(rotated, board.camera_errors))
-    return replace(board, camera=rotated(board.camera), camera_errors=errors, layout=like.layout)
+    return replace(turned_board(board, -angle), layout=like.layout)
 
 
 def _on_board(layout: Layout, x: Floats, y: Floats) -> Mask:

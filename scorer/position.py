@@ -12,6 +12,9 @@ from scorer.rules.ruleset import Colour
 ObstructionKind = Literal["hand", "object", "glare", "stranger", "camouflage"]
 # Probabilities. They say what is marked, named and counted as seen; the call has a threshold of its own.
 SURE, SUSPECTED = 0.95, 0.02
+NEGLIGIBLE = 1e-5  # the probability of a piece that is not handed on
+MAX_BLUR = 0.22  # piece radii; past this a piece on its own colour has no edge left to find
+MIN_PIECE_PX = 5.0  # radius; below this a piece cannot be told from a printed dot
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,12 @@ class Obstruction:
     farthest: float | None = None  # where it is wider than a piece
 
 
+@dataclass(frozen=True)
+class Viewpoint:
+    direction: tuple[float, float, float]  # unit vector from the button to the camera
+    field: tuple[Point, ...]  # the outline of the places at which a piece is in its picture
+
+
 @dataclass(frozen=True, eq=False)
 class Position:
     board: Board
@@ -106,6 +115,20 @@ class Position:
     misnamed: tuple[tuple[Colour, float], ...] = ()  # the probability that a team has another colour
     colours_seen: tuple[Colour, ...] = ()  # what the pieces look like, where the teams are called otherwise
     as_taught: bool = True  # False where the pieces are plainly not those that the players taught
+    other_viewpoints: tuple[Viewpoint, ...] = ()  # of the views that were pooled with the board's own
+
+    @property
+    def is_blurred(self) -> bool:
+        return self.board.blur_px > MAX_BLUR * self.shape.radius * self.board.camera.house_radius_px
+
+    @property
+    def is_too_small(self) -> bool:
+        return self.shape.radius * self.board.camera.house_radius_px < MIN_PIECE_PX
+
+    @property
+    def is_poor(self) -> bool:
+        """So that a place which looks bare need not be."""
+        return self.is_blurred or self.is_too_small
 
     @property
     def covers(self) -> tuple[Obstruction, ...]:

@@ -34,6 +34,7 @@ def report(call: Decision, setup: TableConfig, image: str | None = None, scale: 
         pieces=tuple(_piece(called, camera, setup, scale) for called in call.pieces) if camera else (),
         margin=_margin(call, setup),
         flags=position.board.flags if position else (),
+        views=1 + len(position.other_viewpoints) if position else 0,
     )
 
 

@@ -60,6 +60,7 @@ class Result:
     pieces: tuple[MeasuredPiece, ...] = ()  # nearest first
     margin: Margin | None = None
     flags: tuple[str, ...] = ()  # doubts about the board, such as "not_flat"
+    views: int = 0  # the pictures or frames that were used
 
     def to_json(self) -> dict[str, Any]:
         """The same as plain dicts and lists, equal to a parsed line of `shotrock score --json`."""

@@ -9,7 +9,7 @@ refuse_shadows()
 
 from scorer.result import Alternative, Margin, MeasuredPiece, Result
 from scorer.rules.end import EndScore
-from shotrock.api import score_image, score_positions
+from shotrock.api import score_image, score_positions, score_views
 
 __all__ = [
     "Alternative",
@@ -20,5 +20,6 @@ __all__ = [
     "__version__",
     "score_image",
     "score_positions",
+    "score_views",
 ]
 __version__ = "0.1.0"

@@ -3,15 +3,19 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from scorer.result import Result
 from scorer.rules.end import EndScore, Lie, counting_reach, removal, score_end
+
+if TYPE_CHECKING:
+    from scorer.images.sources import Source
 
 MM_DIGITS = 9  # distances that are equal on paper must tie, whatever binary fractions make of them
 
 
 def score_image(
-    image: str | os.PathLike[str] | bytes,
+    image: "Source",
     *,
     game: str | None = None,
     teams: str | Sequence[str] | None = None,
@@ -21,8 +25,9 @@ def score_image(
     piece_height_mm: float | None = None,
     board: str | os.PathLike[str] | None = None,
 ) -> Result:
-    """Say who scores in a photo, given as a path or as the file's contents.
+    """Say who scores in a photo, or at the end of a video.
 
+    Give a path, a file's contents, an open file, a Pillow image, or a uint8 array in B, G, R order.
     The arguments are the flags of `shotrock score`, and a wrong one raises `ValueError`.
     A file that cannot be used raises nothing: its result has the status "error".
 
@@ -30,13 +35,42 @@ def score_image(
         if result.status == "scored":
             print(result.score.team, result.score.points)
     """
-    from scorer.config_parsing import parse_table_config, read_profile
-    from scorer.images.decode import PictureError, read_picture
-    from scorer.report import failure, report
-    from scorer.scoring.pipeline import score_either_game
+    return score_views(
+        [image],
+        game=game,
+        teams=teams,
+        pieces=pieces,
+        house_mm=house_mm,
+        piece_mm=piece_mm,
+        piece_height_mm=piece_height_mm,
+        board=board,
+    )
 
-    if not isinstance(image, str | os.PathLike | bytes):
-        raise TypeError(f"image must be a path or a file's bytes, not {type(image).__name__}.")
+
+def score_views(
+    images: "Iterable[Source]",
+    *,
+    game: str | None = None,
+    teams: str | Sequence[str] | None = None,
+    pieces: int | None = None,
+    house_mm: float | None = None,
+    piece_mm: float | None = None,
+    piece_height_mm: float | None = None,
+    board: str | os.PathLike[str] | None = None,
+) -> Result:
+    """As `score_image`, for several views of one position. The result's pixels are those of the first."""
+    from scorer.config_parsing import parse_table_config, read_profile
+    from scorer.images.decode import PictureError
+    from scorer.images.sources import checked
+    from scorer.report import failure, report
+    from scorer.scoring.pipeline import score_sources
+
+    is_one = isinstance(images, str | bytes) or hasattr(images, "read") or getattr(images, "ndim", 4) != 4
+    if is_one or not isinstance(images, Iterable):
+        raise ValueError(f"score_views takes a list of images, not one {type(images).__name__}.")
+    if not (given := list(images)):
+        raise ValueError("score_views needs at least one image.")
+    sources = [*map(checked, given)]
     setup = parse_table_config(
         game=game,
         teams=teams,
@@ -46,12 +80,12 @@ def score_image(
         piece_height_mm=piece_height_mm,
         profile=None if board is None else read_profile(board),
     )
-    name = None if isinstance(image, bytes) else os.fsdecode(image)
+    name = os.fsdecode(given[0]) if isinstance(given[0], str | os.PathLike) else None
     try:
-        picture = read_picture(image)
+        decision, setup, picture = score_sources(sources, setup)
     except PictureError as fault:
         return failure(name, fault.reason, fault.message)
-    return report(*score_either_game(picture, setup), name, picture.scale)
+    return report(decision, setup, name, picture.scale)
 
 
 def score_positions(

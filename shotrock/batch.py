@@ -1,16 +1,17 @@
 """Scoring many pictures, where no one of them may stop the rest."""
 
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from calibration.trace import Trace
 from scorer.config import TableConfig
 from scorer.drawing.annotate import annotate
-from scorer.images.decode import PictureError, read_picture
+from scorer.images.decode import PictureError
 from scorer.report import failure, report
 from scorer.result import Result
-from scorer.scoring.pipeline import score_either_game
+from scorer.scoring.pipeline import score_sources
 from shotrock.files import OutputFolder
 
 
@@ -22,18 +23,16 @@ class Scored:
     troubles: list[str] = field(default_factory=list)  # with writing those two
 
 
-def score_file(
-    image: str, setup: TableConfig, annotated: OutputFolder | None, debug: OutputFolder | None
+def score_files(
+    images: Sequence[str], setup: TableConfig, annotated: OutputFolder | None, debug: OutputFolder | None
 ) -> Scored:
-    trace = Trace()
+    """Views of one position: most often, just one."""
+    trace, image = Trace(), images[0]
     try:
-        picture = read_picture(image)
+        call, setup, picture = score_sources([*map(Path, images)], setup, trace if debug else None)
+        scored = Scored(report(call, setup, image, picture.scale))
     except PictureError as fault:
         return Scored(failure(image, fault.reason, fault.message))
-    trace.done("picture", lambda: picture.bgr)
-    try:
-        call, setup = score_either_game(picture, setup, trace=trace if debug else None)
-        scored = Scored(report(call, setup, image, picture.scale))
     except Exception as fault:
         message = f"shotrock failed on this picture ({type(fault).__name__}); please report it, with --debug."
         call, scored = None, Scored(failure(image, "internal", message))

@@ -9,15 +9,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from training import calibrators, ends
+from training import calibrators, ends, views
 from training.cache import NETWORK, fingerprint, load, render
 
 NETWORKS = ("house", "sides", "pieces")
-PARTS = (*NETWORKS, "calibrators")
+PARTS = (*NETWORKS, "calibrators", "views")
 
 
 def _share_of(options: argparse.Namespace, *parts: range) -> list[range]:
     return [seeds[: 2 + int(options.share * len(seeds))] for seeds in parts]
+
+
+def _rows_of(*weights: Path) -> str:
+    """A name for what the product makes of the examples while it has these weights."""
+    return f"rows-{hashlib.sha256(b''.join(map(Path.read_bytes, weights))).hexdigest()[:12]}"
 
 
 def _train_networks(names: list[str], folder: Path, options: argparse.Namespace) -> None:
@@ -50,11 +55,13 @@ def main(arguments: list[str] | None = None) -> None:
     folder, parts = options.folder / (options.name or fingerprint()), options.only or PARTS
     if names := [name for name in NETWORKS if name in parts]:
         _train_networks(names, folder, options)
+    path = options.output / calibrators.WEIGHTS.name if options.output else calibrators.WEIGHTS
     if "calibrators" in parts:
-        path = options.output / calibrators.WEIGHTS.name if options.output else calibrators.WEIGHTS
-        network = f"rows-{hashlib.sha256(NETWORK.read_bytes()).hexdigest()[:12]}"
         seeds = _share_of(options, ends.SEEDS, ends.VALIDATION_SEEDS)
-        calibrators.calibrate(seeds, folder, network, options.jobs, path)
+        calibrators.calibrate(seeds, folder, _rows_of(NETWORK), options.jobs, path)
+    if "views" in parts:
+        name = _rows_of(NETWORK, calibrators.WEIGHTS)
+        calibrators.correlate(_share_of(options, views.SEEDS)[0], folder, name, options.jobs, path)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from scorer.pieces import fitted
 from scorer.pieces.teams import pair_name
 from scorer.scoring.decision import THRESHOLD
 from scorer.scoring.uncertainty import INTERVAL_SDS, t_scale
-from training import ends
+from training import ends, views
 from training.cache import ROOT, load, render
 from training.ends import Rows, Weighted
 
@@ -125,3 +125,10 @@ def calibrate(parts: list[range], folder: Path, network: str, jobs: int, path: P
         else:
             models[model] = logistic(rows, held_out)
     _write(models, path)
+
+
+def correlate(seeds: range, folder: Path, network: str, jobs: int, path: Path) -> None:
+    """With the calibrators that the product has now."""
+    render({"views": views.pictures}, seeds, folder, jobs)
+    render({f"views-{network}": partial(views.rows, folder)}, seeds, folder, jobs)
+    _write({"correlations": views.correlations(load(f"views-{network}", seeds, folder))}, path)

@@ -12,14 +12,13 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask
 from calibration.board import Board
-from calibration.numerics import length
+from calibration.numerics import depth_in, length
 from scenes import Scene, jpeg, labels
 from scenes.any_ends import any_end, ice_end, stacked_end, weight_of
 from scenes.random_scenes import random_scene
 from scorer.config import TableConfig
 from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
-from scorer.live.observation import depth_in
 from scorer.pieces import silhouette
 from scorer.pieces.detect import Evidence
 from scorer.pieces.fitted import Features
@@ -77,7 +76,7 @@ def _told(scene: Scene, rng: np.random.Generator) -> TableConfig:
     if rng.random() < 0.5:
         told["teams"] = ",".join(scene.teams)
     if scene.variant == "ice":
-        return parse_table_config(**told | {"game": "ice"})
+        return parse_table_config(game="ice", teams=told.get("teams"))
     if rng.random() < 0.5 and len(shapes) == 1:
         shape = shapes.pop()
         told |= {"house_mm": scene.print.house_mm, "piece_mm": shape.diameter_mm}

@@ -24,6 +24,7 @@ from scorer.scoring.decision import Decision, Margin
 from scorer.scoring.margins import is_certain, pair_margin
 from scorer.scoring.question import likely_scores, question_of
 from scorer.scoring.ranking import Ranking
+from scorer.scoring.views import where_to_stand
 from scorer.session.measurements import Measurement
 from scorer.storage.serialisers import Json
 from web.measure_pictures import is_close, windows
@@ -61,6 +62,8 @@ def measurement_json(measurement: Measurement, last_taps: Sequence[Point]) -> Js
 def _position_json(measurement: Measurement, position: Position) -> Json:
     decision, config, camera = measurement.decision, measurement.config, position.board.camera
     return {
+        "views": 1 + len(position.other_viewpoints),
+        "next_view": where_to_stand(position) if _wants_a_view(decision) else None,
         "colours_seen": position.colours_seen,
         "as_taught": position.as_taught,
         "house": _house(position, decision),
@@ -80,6 +83,11 @@ def _position_json(measurement: Measurement, position: Position) -> Json:
         "likely_scores": likely_scores(decision),
         "question": _question(decision, position, config),
     }
+
+
+def _wants_a_view(decision: Decision) -> bool:
+    """Whether it would be likely to settle the call."""
+    return decision.status == "too_close" or decision.reason in ("glare", "out_of_view", "hand", "object")
 
 
 def _listed(points: ArrayLike, digits: int = 1) -> object:
@@ -129,8 +137,8 @@ def _pieces(position: Position, decision: Decision, config: TableConfig) -> Iter
 
 def _question(decision: Decision, position: Position, config: TableConfig) -> Json | None:
     """A close measure has a card of its own."""
-    question, camera = question_of(decision, config), position.board.camera
-    if question is None or decision.status != "needs_review":
+    camera = position.board.camera
+    if decision.status != "needs_review" or not (question := question_of(decision, config)):
         return None
 
     def edit(correction: Correction | None) -> Json:

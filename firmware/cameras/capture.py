@@ -1,10 +1,9 @@
 """What the sources that read through OpenCV's `VideoCapture` share."""
 
-import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -20,13 +19,6 @@ T = TypeVar("T")
 TIMEOUT_S = 4.0  # V4L2 would wait ten seconds, and a first frame can take two
 MAX_CORRUPT_FRAMES = 5  # one bad JPEG is a hiccup; so many in a row are a fault
 RETRY_GRAB_S = 0.05
-
-
-def open_with_ffmpeg(address: str, parameters: Sequence[int] = ()) -> cv2.VideoCapture:
-    """Silences OpenCV and FFmpeg, whose messages quote the address, password and all."""
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # it moved in OpenCV 4.13
-    return cv2.VideoCapture(address, cv2.CAP_FFMPEG, parameters)
 
 
 class CaptureThread(threading.Thread):

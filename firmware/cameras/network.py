@@ -5,8 +5,9 @@ Its address may hold a password anywhere, so no part of it goes into a name, a m
 
 import cv2
 
-from firmware.cameras.capture import TIMEOUT_S, CaptureSource, CaptureThread, open_with_ffmpeg
+from firmware.cameras.capture import TIMEOUT_S, CaptureSource, CaptureThread
 from firmware.cameras.source import CameraAbsent
+from scorer.images.video import open_with_ffmpeg
 
 SCHEMES = ("http", "https", "rtsp")
 OPEN_TIMEOUT_S = 10.0  # a security camera may send a key frame only every few seconds

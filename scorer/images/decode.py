@@ -5,7 +5,9 @@ import math
 import os
 import stat
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -52,8 +54,21 @@ def read_picture(source: str | os.PathLike[str] | bytes, *, working_pixels: int 
     _check_length(len(content))
     if not content:
         raise PictureError("empty", "The file is empty; copy or download it again.")
+    with _in_words():
+        return _decode(partial(_opened, content), working_pixels, content)
+
+
+def picture_of(image: Pillow.Image) -> Picture:
+    """The same for an image that a program has opened or made, which is left as it is."""
+    with _in_words():
+        image.load()
+        return _decode(lambda: (image, image.width * image.height), WORKING_PIXELS)
+
+
+@contextmanager
+def _in_words() -> Iterator[None]:
     try:
-        return _decode(content, working_pixels)
+        yield
     except PictureError:
         raise
     except UnidentifiedImageError:
@@ -127,8 +142,10 @@ def _bytes_per_pixel(image: Pillow.Image) -> float:
     return by_format.get(image.format or "", 4.75)
 
 
-def _decode(content: bytes, working_pixels: int) -> Picture:
-    image, limit = _opened(content)
+def _decode(
+    opened: Callable[[], tuple[Pillow.Image, int]], working_pixels: int, content: bytes = b""
+) -> Picture:
+    image, limit = opened()  # here, so that nothing else holds it
     (width, height), quality = image.size, metadata.jpeg_quality(image)
     if max(width, height) > MAX_SIDE_PX:
         raise PictureError("too_large", f"The picture is over {MAX_SIDE_PX:,} pixels long; crop it.")
@@ -155,7 +172,7 @@ def _decode(content: bytes, working_pixels: int) -> Picture:
 
 def _rows(image: Pillow.Image, content: bytes) -> tuple[Rows, tuple[int, int]]:
     """Decodes it, and gives its size. Pillow would copy a HEIC whole, and 48 megapixels would not fit."""
-    if image.format != "HEIF":
+    if image.format != "HEIF" or not content:
         image.load()
         return lambda top, bottom: image.crop((0, top, image.width, bottom)), image.size
     heif = open_heif(content, remove_stride=False)

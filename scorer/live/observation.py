@@ -4,20 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import cv2
-import numpy as np
-
 from calibration.arrays import Point
+from calibration.numerics import depth_in
 from scorer.position import Position
 
 Polygon: TypeAlias = tuple[Point, ...]
 
 NEVER_SEEN_S = 1e9  # before the first rest; finite, so that JSON can hold it
-
-
-def depth_in(polygon: Polygon, point: Point) -> float:
-    """How far inside the polygon the point lies; negative outside."""
-    return cv2.pointPolygonTest(np.array(polygon, np.float32), point, True) if polygon else -math.inf
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,11 @@ from scorer.pieces.seeing.segmentation import Segmentation, segment
 from scorer.pieces.silhouette import Solids
 from scorer.pieces.teaching import locate_spots
 from scorer.pieces.teams import Teams, in_likelier_light, sort_into_teams
-from scorer.position import Obstruction, Position
+from scorer.position import NEGLIGIBLE, Obstruction, Position
 
 SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
 HINT_LOG_ODDS = 1.6  # by which earlier frames favour a piece where they saw one
 MAY_BE_SPOT = 0.6  # the probability that a piece is one, where it could be a spot that players ignore
-NEGLIGIBLE = 1e-5  # the probability of a piece that is not handed on
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from scorer.pieces.pooling.pool import Pool
 from scorer.position import Piece, Position
 from scorer.rules.end import EndScore, Removal
 
@@ -64,6 +65,7 @@ class Decision:
     position: Position | None = None  # None for `no_house` and `error`
     probabilities: Mapping[EndScore, float] = field(default_factory=dict)  # short of 1 by what cannot be told
     doubts: tuple[Doubt, ...] = ()  # that stop the call; the one to ask about comes first
+    pool: Pool | None = None  # of several views, as they were before any correction
 
     @property
     def confidence(self) -> float | None:

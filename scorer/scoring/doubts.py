@@ -17,15 +17,13 @@ from scorer.scoring.unseen import nearest_unseen
 # Priors, for what no picture can show.
 UNTRUSTED = 0.25  # that a reading is wrong, where the picture or the set is not as it should be
 OUT_OF_VIEW = 0.1  # that a piece which is not accounted for lies just out of the picture
-MAX_BLUR = 0.22  # piece radii; past this a piece on its own colour has no edge left to find
-MIN_PIECE_PX = 5.0  # radius; below this a piece cannot be told from a printed dot
 DISTANCES = 5  # at which a hidden piece is tried
 
 OBSTRUCTIONS: dict[ObstructionKind, tuple[str, str]] = {
     "hand": ("hand", "A hand is in the way, so move it and take the picture again."),
     "glare": (
         "glare",
-        "Glare could hide a {word}, so move the lamp or the camera and take the picture again.",
+        "Glare could hide a {word}, so look again from another side, or move the lamp.",
     ),
     "camouflage": (
         "blurred",
@@ -105,12 +103,11 @@ class _Doubts:
         if "centre_hidden" in board.flags:
             message = "Something covers the middle of the house, so move it and take the picture again."
             yield _untrusted("object", message)
-        radius_px = self.position.shape.radius * board.camera.house_radius_px
-        if board.blur_px > MAX_BLUR * radius_px:
+        if self.position.is_blurred:
             yield _untrusted(
                 "blurred", "The picture is too blurred to measure, so hold still and take it again."
             )
-        if radius_px < MIN_PIECE_PX:
+        if self.position.is_too_small:
             yield _untrusted(
                 "too_small", f"The {word}s are too small in this picture, so take it from nearer."
             )

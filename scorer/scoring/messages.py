@@ -5,7 +5,6 @@ from scorer.position import Position
 from scorer.rules.end import EndScore
 from scorer.scoring.decision import Margin
 
-STEEP_DEG = 15  # past this, looking from above is the surest way to a finer measure
 MARKS = {
     "house": "the edge of the house",
     "back_line": "the back line",
@@ -40,10 +39,6 @@ def too_close(margin: Margin, position: Position, config: TableConfig) -> tuple[
         what = f"the {first} {word} at {MARKS[margin.against]}"
     else:
         what = f"between {first} and {position.pieces[margin.second].colour}"
-    if warp := _warp(position):
-        advice = f"{warp}, so use a ruler"
-    elif position.board.camera.tilt_deg > STEEP_DEG:
-        advice = "try from straight above, nearer and with more light"
-    else:
-        advice = "try nearer and with more light, or use a ruler"
+    warp = _warp(position)
+    advice = f"{warp}, so use a ruler" if warp else "look again from another side, or use a ruler"
     return REASONS.get(margin.against, margin.against), f"Too close to call {what}: {advice}."

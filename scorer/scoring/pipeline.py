@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,14 +12,18 @@ from calibration.board import Board
 from calibration.numerics import length
 from calibration.trace import Trace
 from scorer.config import TableConfig
+from scorer.images.decode import PictureError
 from scorer.images.picture import Picture
+from scorer.images.sources import Checked
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.game import stones_probability
 from scorer.pieces.locate import Locate, locate_board
+from scorer.pieces.pooling.pool import ViewsDiffer
 from scorer.position import Position
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import THRESHOLD, Decision
 from scorer.scoring.ranking import Ranking
+from scorer.scoring.views import Frames, FurtherViews, read_frames
 
 SMALLEST_SIDE_PX = 48  # a house of fewer pixels has no rings to speak of
 DARKEST_WHITE = 14  # of 255; a dim room's paper is several times brighter
@@ -26,6 +31,9 @@ GREY_SPREAD = 4  # of 255 between a pixel's channels: what JPEG adds to a grey p
 SURE_OF_GAME = 0.9995  # the probability from which the other game is not read
 
 NO_HOUSE = Decision("no_house", "no_house", "No curling house was found, so take the rings again, whole.")
+VIEWS_DIFFER = Decision(
+    "needs_review", "views_differ", "The pictures show different positions, so score each one alone."
+)
 
 
 def _unusable(bgr: Image, config: TableConfig) -> Decision | None:
@@ -77,7 +85,12 @@ def _in_the_house_in_use(picture: Picture, first: Position, config: TableConfig)
 
 
 def score_picture(
-    picture: Picture, config: TableConfig, *, board: Board | None = None, trace: Trace | None = None
+    picture: Picture,
+    config: TableConfig,
+    *,
+    board: Board | None = None,
+    further: FurtherViews | None = None,
+    trace: Trace | None = None,
 ) -> Decision:
     """Find the board unless it is given, find and measure the pieces, and make the call."""
     if fault := _unusable(picture.bgr, config):
@@ -85,7 +98,14 @@ def score_picture(
     position = detect_pieces(picture, config, board=board, trace=trace)
     if position is None:
         return NO_HOUSE
-    return score_position(_in_the_house_in_use(picture, position, config), config)
+    position = _in_the_house_in_use(picture, position, config)
+    if not further:
+        return score_position(position, config)
+    try:
+        pool = further.pooled(picture, position, config)
+    except ViewsDiffer:
+        return replace(VIEWS_DIFFER, position=position)
+    return replace(score_position(pool.position, config), pool=pool)
 
 
 def games_in(
@@ -102,26 +122,34 @@ def games_in(
 
 
 def score_either_game(
-    picture: Picture, config: TableConfig, *, locate: Locate = locate_board, trace: Trace | None = None
+    picture: Picture,
+    config: TableConfig,
+    *,
+    locate: Locate = locate_board,
+    further: FurtherViews | None = None,
+    trace: Trace | None = None,
 ) -> tuple[Decision, TableConfig]:
     """The call, and the table as it was read, which keeps its `otherwise` unless the game is settled."""
     if config.otherwise is None:
-        return score_picture(picture, config, trace=trace), config
+        return score_picture(picture, config, further=further, trace=trace), config
     if fault := _unusable(picture.bgr, config):
         return fault, config
     games = games_in(picture, config, locate)
     if not games:
         return score_picture(picture, config, trace=trace) if trace else NO_HOUSE, config
-    (share, likelier, board), (_, other, other_board) = games
-    decision = score_picture(picture, likelier, board=None if trace else board, trace=trace)
+    boards = {one.rules: board for _, one, board in games}
+    for another in further.pictures() if further and games[0][0] < SURE_OF_GAME else ():
+        games = max(games, games_in(another, config) or games, key=lambda one: one[0][0])
+    (share, likelier, _), (_, other, _) = games
+    board, other_board = boards[likelier.rules], boards[other.rules]
+    decision = score_picture(picture, likelier, board=None if trace else board, further=further, trace=trace)
     if decision.score is None:
         return decision, likelier
     mixed = defaultdict(float, {score: share * one for score, one in decision.probabilities.items()})
     if share < SURE_OF_GAME:
         # Stones that are not the coins' default colours are no reason to ask which game it is.
-        rival = score_picture(
-            picture, replace(other, teams=likelier.teams and other.teams), board=other_board
-        )
+        as_other = replace(other, teams=likelier.teams and other.teams)
+        rival = score_picture(picture, as_other, board=other_board, further=further)
         for score, one in rival.probabilities.items():
             mixed[score] += (1 - share) * one
     alone = decision.probabilities[decision.score]
@@ -132,3 +160,22 @@ def score_either_game(
     message = "These could be coins or stones and the score hangs on it, so say which game it is."
     asked = replace(decision, status="needs_review", reason="game_unclear", message=message, doubts=())
     return asked, replace(likelier, otherwise=other)
+
+
+def score_sources(
+    sources: Sequence[Checked], config: TableConfig, trace: Trace | None = None
+) -> tuple[Decision, TableConfig, Picture]:
+    """For photos or videos of one position, with the picture of its pixels. Raises `PictureError`."""
+
+    def frames(number: int) -> Frames:
+        try:
+            return read_frames(sources[number], config)
+        except PictureError as fault:
+            which = f"View {number + 1}: " * (len(sources) > 1)
+            raise PictureError(fault.reason, which + fault.message) from fault
+
+    picture, *earlier = frames(0)
+    if trace:
+        trace.done("picture", lambda: picture.bgr)
+    further = FurtherViews(earlier, (partial(frames, number) for number in range(1, len(sources))))
+    return *score_either_game(picture, config, further=further, trace=trace), picture

@@ -7,6 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import IO
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -20,14 +22,18 @@ from calibration.taught import IgnoredSpot
 from scorer.config import TableConfig
 from scorer.images.decode import PictureError, read_picture
 from scorer.images.picture import Picture
+from scorer.images.video import HEAD_BYTES, is_video
+from scorer.pieces.pooling.pool import Pool, ViewsDiffer
+from scorer.pieces.pooling.view import View
 from scorer.position import Position
-from scorer.rules.allowed import Conflict, NotFound
+from scorer.rules.allowed import Conflict, Invalid, NotFound
 from scorer.rules.diagram import ReadingStep
 from scorer.rules.game import Game
 from scorer.rules.history import own_words
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
 from scorer.scoring.pipeline import score_either_game, score_picture
+from scorer.scoring.views import Frames, FurtherViews, joined, where_to_stand
 from scorer.session.evidence import Reading
 from scorer.session.history import step_of
 from scorer.session.photo_corrections import (
@@ -39,7 +45,15 @@ from scorer.session.photo_corrections import (
     check_inside,
     marks_of,
 )
-from scorer.session.recipe import MAX_STEPS, Followed, Recipe, Step, chosen_house, read_either_game
+from scorer.session.recipe import (
+    MAX_STEPS,
+    Followed,
+    Recipe,
+    Step,
+    chosen_house,
+    read_either_game,
+    with_steps,
+)
 from scorer.session.session import Session
 from scorer.session.snapshot import Taught
 from scorer.storage.pending import PendingPhotos
@@ -47,9 +61,13 @@ from scorer.storage.pending import PendingPhotos
 KEPT_BYTES = 40_000_000  # of decoded pictures: one from a phone. The others are read again from the disk
 KEPT_MEASUREMENTS = 200  # every correction makes one
 STILL_QUALITY = 95
+MAX_VIEWS, MAX_VIDEO_S = 30, 120
+SAME_PLACE = 0.8  # the likeness of two views, from which the second must clear a doubt to be worth keeping
 
 # Changes what the board's profile remembers, and gives the outcome.
 Remember = Callable[[Callable[[Taught], Taught]], Taught]
+# The ids of the further pictures: first the earlier frames of the photo's own video, then each added file's.
+Views = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,8 @@ class Measurement:
     history: tuple[ReadingStep, ...] = ()  # the photo's own reading, and what was done to it
     lapsed: int = 0  # of the steps, those that the last reading left without a piece or team to apply to
     before_last_step: "Measurement | None" = None  # where the photo has not been read again since
+    pool: Pool | None = None  # of several views, before any correction
+    views: Views = ((),)
     photo_id: str = field(default_factory=lambda: secrets.token_hex(8))
     id: str = ""
 
@@ -102,7 +122,11 @@ class Measurement:
     @property
     def reading(self) -> Reading:
         steps = self.history if self.steps or self.followed else ()
-        return Reading(self.decision, self.config, self.picture, steps=steps, recipe=self.recipe)
+        recipe = self.recipe
+        if self.pool:  # a report has room for one photo, so it holds what the others showed
+            pooled = self.pool.position
+            recipe = Recipe(steps=self.steps, pose=SavedPose.of(pooled.board), followed=Followed.of(pooled))
+        return Reading(self.decision, self.config, self.picture, steps=steps, recipe=recipe)
 
     def noting(self, deed: str) -> "Measurement":
         """With this in its history. With no correction left, the photo speaks for itself again."""
@@ -127,6 +151,7 @@ class _Note(BaseModel):
     history: tuple[ReadingStep, ...]
     focal_px: float | None  # a camera's still has no EXIF to hold these
     orientation: int
+    views: Views = ((),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,33 +168,93 @@ class Measurements:
         self._tapped: dict[str, _TappedHouse] = {}  # by game
 
     def decide(
-        self, picture: Picture, config: TableConfig, seen: Position | None = None
+        self, picture: Picture, config: TableConfig, seen: Position | None, further: FurtherViews
     ) -> tuple[Decision, TableConfig, Board | None]:
         """With the table as it was read, and the board if it was known: from the last taps, or from live
         play's reading, `seen`."""
         if seen:
             return score_position(seen, config), config, seen.board
-        decision, config = score_either_game(picture, config)
+        decision, config = score_either_game(picture, config, further=further)
         for one in config.either if decision.reason == "no_house" else ():
             tapped = self._tapped.get(one.rules.name)
             if tapped and (board := refit_board(picture.bgr, tapped.board)):
-                return score_picture(picture, one, board=board), one, board
+                return score_picture(picture, one, board=board, further=further), one, board
         return decision, config, None
 
     def measure(
         self,
-        picture: Picture,
+        frames: Frames,
         file: IO[bytes] | None,
         config: TableConfig,
         purpose: Purpose,
         seen: Position | None,
     ) -> Measurement:
-        """`file` is the one that the picture was read from, if any."""
-        decision, config, board = self.decide(picture, purpose.applied_to(config), seen)
+        """`file` is the one that the frames were read from, if any."""
+        picture, further = frames[0], FurtherViews(frames[1:])
+        decision, config, board = self.decide(picture, purpose.applied_to(config), seen, further)
         followed = Followed.of(seen) if seen else None
-        first = Measurement(picture, config, decision, purpose, board, followed).noting("")
-        self._pending.keep_photo(first.photo_id, file or io.BytesIO(encode_jpeg(picture.bgr, STILL_QUALITY)))
-        return self._keep(first)
+        first = Measurement(picture, config, decision, purpose, board, followed, pool=decision.pool).noting(
+            ""
+        )
+        return self._keep(replace(first, views=(self._store(first.photo_id, frames, file, ("",))[1:],)))
+
+    def add_view(self, before: Measurement, frames: Frames, file: IO[bytes]) -> Measurement:
+        """The same measurement, sharper, with its corrections. Raises `Refused`, and then nothing changes."""
+        picture, config = before.picture, before.config
+        if before.decision.position is None or config.otherwise:
+            raise Invalid("Settle what this photo asks first, or take a new one.")
+        if sum(map(len, before.views)) >= MAX_VIEWS:
+            raise Invalid("More views will not help; use a ruler, or say who is closer.")
+        pool = before.pool or Pool.of(View.of(picture, self._uncorrected(before)))
+        try:
+            grown = joined(pool, frames, config)
+        except ViewsDiffer:
+            raise Conflict(
+                f"That view shows another position: a {config.rules.piece_word} has moved."
+            ) from None
+        if grown is pool:
+            raise Invalid("That view does not show the whole house, so take it again.")
+        decision, lapsed = with_steps(PhotoPosition(picture, config, grown.position), before.steps)
+        is_new = len(grown) > len(pool) + 1 or grown.last_likeness < SAME_PLACE
+        if not is_new and 1 - (decision.confidence or 0) > (1 - (before.decision.confidence or 0)) / 2:
+            raise Invalid(f"That is much the same view, so try from {where_to_stand(pool.position)}.")
+        views = (*before.views, self._store(before.photo_id, frames, file))
+        after = replace(
+            before, decision=decision, lapsed=lapsed, pool=grown, views=views, before_last_step=None
+        )
+        return self._keep(replace(after, followed=None).noting("added a view"))
+
+    def _uncorrected(self, measurement: Measurement) -> Position:
+        """The photo's own reading."""
+        decision = measurement.decision
+        if measurement.steps or measurement.followed:
+            board = decision.position.board if decision.position else None
+            decision = score_picture(measurement.picture, measurement.config, board=board)
+        assert decision.position
+        return decision.position
+
+    def _store(
+        self, photo_id: str, frames: Frames, file: IO[bytes] | None, ids: tuple[str, ...] = ()
+    ) -> tuple[str, ...]:
+        """A photo as it came, or a video's frames. Gives their ids, which begin with those given."""
+        ids += tuple(secrets.token_hex(8) for _ in frames[len(ids) :])
+        is_photo = file is not None and file.seek(0) == 0 and not is_video(file.read(HEAD_BYTES))
+        for view_id, frame in zip(ids, frames, strict=True):
+            stored = file if file and is_photo else io.BytesIO(encode_jpeg(frame.bgr, STILL_QUALITY))
+            self._pending.keep_photo(photo_id, stored, view_id)
+        return ids
+
+    def _further(self, photo_id: str, views: Views) -> FurtherViews:
+        """Without any that the disk had no room for."""
+
+        def frames(paths: list[Path]) -> Frames:
+            with _if_still_here():
+                return [*map(read_picture, paths)]
+
+        earlier, *others = (
+            [*filter(Path.exists, (self._pending.photo_path(photo_id, one) for one in ids))] for ids in views
+        )
+        return FurtherViews(frames(earlier), (partial(frames, paths) for paths in others if paths))
 
     def get(self, measurement_id: str) -> Measurement:
         """Not for the worker itself, on which a measurement that has left the memory is made again."""
@@ -266,14 +351,17 @@ class Measurements:
     def _read_again(self, measurement: Measurement) -> Measurement:
         picture, config, known = measurement.picture, measurement.config, measurement.known_board
         steps = tuple(step for step in measurement.steps if step.spot in (None, *config.ignored_spots))
-        decision, lapsed, config = read_either_game(picture, config, Recipe(steps=steps), known)
+        further = self._further(measurement.photo_id, measurement.views)
+        decision, lapsed, config = read_either_game(picture, config, Recipe(steps=steps), known, further)
+        if decision.reason == "views_differ":  # as it may seem under other settings, or in another house
+            return self._read_again(replace(measurement, views=measurement.views[:1]))
         house = chosen_house(steps)
         if house and house.ring_px and decision.position:
             width, height = picture.size_px
             taps = tuple((u / width, v / height) for u, v in (house.centre_px, house.ring_px))
             self._tapped[config.rules.name] = _TappedHouse(decision.position.board, taps)
         read = replace(measurement, config=config, decision=decision, steps=steps, lapsed=lapsed)
-        return replace(read, followed=None, before_last_step=None)
+        return replace(read, pool=decision.pool, followed=None, before_last_step=None)
 
     def _remade(self, measurement_id: str) -> Measurement:
         photo_id = measurement_id.partition("-")[0]
@@ -281,11 +369,12 @@ class Measurements:
             note = _Note.model_validate_json(self._pending.note(measurement_id))
         picture = replace(self._picture(photo_id), focal_px=note.focal_px, orientation=note.orientation)
         recipe, board = note.recipe, note.recipe.board_in(picture)
-        decision, lapsed, config = read_either_game(picture, note.config, recipe, board)
-        read = Measurement(picture, config, decision, note.purpose, board, recipe.followed, recipe.steps)
-        return self._hold(
-            replace(read, history=note.history, lapsed=lapsed, photo_id=photo_id, id=measurement_id)
+        decision, lapsed, config = read_either_game(
+            picture, note.config, recipe, board, self._further(photo_id, note.views)
         )
+        read = Measurement(picture, config, decision, note.purpose, board, recipe.followed, recipe.steps)
+        read = replace(read, history=note.history, lapsed=lapsed, pool=decision.pool, views=note.views)
+        return self._hold(replace(read, photo_id=photo_id, id=measurement_id))
 
     def _picture_in_memory(self, photo_id: str) -> Picture | None:
         with self._lock:
@@ -304,6 +393,7 @@ class Measurements:
             history=made.history,
             focal_px=made.picture.focal_px,
             orientation=made.picture.orientation,
+            views=made.views,
         )
         self._pending.keep_note(made.id, note.model_dump_json())
         return self._hold(made)

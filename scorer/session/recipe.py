@@ -12,11 +12,13 @@ from calibration.taught import IgnoredSpot
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces.locate import board_at_taps, locate_board
-from scorer.position import Obstruction, Piece, Position
+from scorer.position import Obstruction, Piece, Position, Viewpoint
 from scorer.rules.allowed import Refused
+from scorer.rules.ruleset import Colour
 from scorer.scoring.decide import score_position
 from scorer.scoring.decision import Decision
 from scorer.scoring.pipeline import score_either_game, score_picture
+from scorer.scoring.views import FurtherViews
 from scorer.session.photo_corrections import ChosenHouse, Complete, Correction, Mark, PhotoPosition, Remove
 from scorer.session.snapshot import Taught
 
@@ -36,7 +38,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Followed:
-    """The part of a still's `Position` that live play knew from the shots and from the players."""
+    """The part of a still's `Position` that was known from other views, or from the shots and the players."""
 
     pieces: Annotated[
         tuple[Annotated[Piece, AfterValidator(Piece.migrated)], ...], Field(max_length=MAX_STEPS)
@@ -46,6 +48,8 @@ class Followed:
     ruled_in_house: tuple[tuple[int, bool], ...]
     ruled_in_play: tuple[tuple[int, bool], ...]
     may_lie_out_of_view: bool
+    misnamed: tuple[tuple[Colour, float], ...] = ()
+    other_viewpoints: tuple[Viewpoint, ...] = ()
 
     @classmethod
     def of(cls, seen: Position) -> Self:
@@ -90,7 +94,7 @@ def marked_board(picture: Picture, config: TableConfig, recipe: Recipe) -> Board
 
 
 def read_either_game(
-    picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None
+    picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None, further: FurtherViews
 ) -> tuple[Decision, int, TableConfig]:
     """As `read_corrected`, with the table as it was read. Corrections wait until the game is settled."""
 
@@ -98,22 +102,33 @@ def read_either_game(
         return marked_board(picture, one, recipe) or locate_board(picture, one)
 
     if config.otherwise:
-        decision, config = score_either_game(picture, config, locate=locate)
+        decision, config = score_either_game(picture, config, locate=locate, further=further)
         if config.otherwise:
             return decision, 0, config
-    return *read_corrected(picture, config, recipe, known), config
+    return *read_corrected(picture, config, recipe, known, further), config
 
 
 def read_corrected(
-    picture: Picture, config: TableConfig, recipe: Recipe, known: Board | None
+    picture: Picture,
+    config: TableConfig,
+    recipe: Recipe,
+    known: Board | None,
+    further: FurtherViews | None = None,
 ) -> tuple[Decision, int]:
     """The call with its corrections, and how many of them could not be made. `known` is the pose's board."""
-    decision = score_picture(picture, config, board=marked_board(picture, config, recipe) or known)
-    if decision.position is None or not (recipe.steps or recipe.followed):
+    board = marked_board(picture, config, recipe) or known
+    decision = score_picture(picture, config, board=board, further=further)
+    if decision.position is None or decision.score is None or not (recipe.steps or recipe.followed):
         return decision, 0
     position = replace(decision.position, **vars(recipe.followed)) if recipe.followed else decision.position
-    photo, lapsed = PhotoPosition(picture, config, position), 0
-    for step in recipe.steps:
+    corrected, lapsed = with_steps(PhotoPosition(picture, config, position), recipe.steps)
+    return replace(corrected, pool=decision.pool), lapsed
+
+
+def with_steps(photo: PhotoPosition, steps: tuple[Step, ...]) -> tuple[Decision, int]:
+    """The call once they are made, and how many of them could not be."""
+    lapsed = 0
+    for step in steps:
         # The players vouched for the pieces that they saw, and not for another reading's.
         if isinstance(step.correction, Complete) and not photo.shows(step.marks):
             lapsed += 1
@@ -122,4 +137,4 @@ def read_corrected(
             photo = replace(photo, position=photo.corrected(step.correction))
         except Refused:
             lapsed += not isinstance(step.correction, Remove)  # what is gone needs no removing
-    return score_position(photo.position, config), lapsed
+    return score_position(photo.position, photo.config), lapsed

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -21,21 +22,23 @@ class PendingPhotos:
     def __init__(self, folder: Path, attachments: Attachments) -> None:
         self._folder, self._attachments = folder / "pending", attachments
 
-    def keep_photo(self, photo_id: str, original: IO[bytes]) -> None:
-        size_bytes = original.seek(0, io.SEEK_END)
+    def keep_photo(self, photo_id: str, original: IO[bytes], view_id: str = "") -> None:
+        """With a `view_id`, it is a further view of the same position."""
+        size_bytes, path = original.seek(0, io.SEEK_END), self.photo_path(photo_id, view_id)
         try:
             newest_first = sorted(self._folder.glob("*"), key=lambda path: -path.stat().st_mtime)
-            for old in newest_first[KEPT_PHOTOS - 1 :]:
+            for old in newest_first[KEPT_PHOTOS - 1 :] if not path.parent.exists() else ():
                 shutil.rmtree(old)
             self._attachments.make_room(size_bytes)
             if size_bytes > self._attachments.spare_bytes:
                 raise OSError("the room that is left is for scores")
-            (self._folder / photo_id).mkdir(0o700, parents=True)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
             original.seek(0)
-            with self.photo_path(photo_id).open("wb") as copy:
+            with path.open("wb") as copy:
                 shutil.copyfileobj(original, copy)
         except OSError as error:
-            shutil.rmtree(self._folder / photo_id, ignore_errors=True)
+            with suppress(OSError):
+                path.unlink()
             log.warning("A photo will not last over a restart: %s", error)
 
     def keep_note(self, note_id: str, text: str) -> None:
@@ -45,10 +48,10 @@ class PendingPhotos:
         except OSError as error:
             log.debug("A reading will not last over a restart: %s", error)
 
-    def photo_path(self, photo_id: str) -> Path:
-        if not _PHOTO_ID.fullmatch(photo_id):
+    def photo_path(self, photo_id: str, view_id: str = "") -> Path:
+        if not (_PHOTO_ID.fullmatch(photo_id) and _PHOTO_ID.fullmatch(view_id or photo_id)):
             raise FileNotFoundError
-        return self._folder / photo_id / "photo"
+        return self._folder / photo_id / f"photo{view_id}"
 
     def note(self, note_id: str) -> bytes:
         """Raises OSError."""

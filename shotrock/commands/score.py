@@ -20,6 +20,8 @@ shotrock score end.jpg --annotate out
 
 shotrock score end.heic --game table --house-mm 200
 
+shotrock score left.jpg right.jpg --together
+
 shotrock score photos --board kitchen.toml --json
 
 The exit status is 0 when every picture is scored or too close to call, 1 otherwise, 2 for wrong arguments.
@@ -27,7 +29,12 @@ The exit status is 0 when every picture is scored or too close to call, 1 otherw
 
 
 def score(
-    images: Annotated[list[str], typer.Argument(help="Photos, or folders of them.", show_default=False)],
+    images: Annotated[
+        list[str], typer.Argument(help="Photos, videos, or folders of photos.", show_default=False)
+    ],
+    together: Annotated[
+        bool, typer.Option("--together", help="They are views of one position: give one answer.")
+    ] = False,
     game: options.Game = None,
     teams: options.Teams = None,
     pieces: options.Pieces = None,
@@ -43,24 +50,24 @@ def score(
         Path | None, typer.Option(metavar="FOLDER", help="Write a picture of each stage, with timings.")
     ] = None,
 ) -> None:
-    """Say who scores in each photo of an end."""
+    """Say who scores in each photo of an end, or at the end of each video."""
     setup = options.table_setup(game, teams, pieces, house_mm, piece_mm, piece_height_mm, board)
 
-    from shotrock.batch import score_file
+    from shotrock.batch import score_files
     from shotrock.files import with_folders_opened
     from shotrock.terminal import printable, progress
 
     names = with_folders_opened(images)
     folders = _output("--annotate", annotate, names), _output("--debug", debug, names)
     all_well, measured = True, False
-    for done, name in enumerate(names):
-        with progress(done, names):
-            scored = score_file(name, setup, *folders)
+    for done, views in enumerate([names] if together else [[name] for name in names]):
+        with progress(done, [] if together else names):
+            scored = score_files(views, setup, *folders)
         if as_json:
             written = {"annotated": scored.annotated and os.fspath(scored.annotated)} if annotate else {}
             typer.echo(json.dumps(scored.result.to_json() | written))
         else:
-            _show(scored, first=done == 0, named=names != images or len(names) > 1)
+            _show(scored, first=done == 0, named=not together and (names != images or len(names) > 1))
             if setup.otherwise and (told := scored.result.game):
                 typer.echo(f"Read as --game {told}.", err=True)
         for trouble in scored.troubles:

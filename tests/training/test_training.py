@@ -51,5 +51,13 @@ def test_the_calibrators_write_the_weights_that_the_product_reads(tmp_path):
         "game",
         "variances",
         "tails",
+        "correlations",
     }
     assert all(written[model].keys() == fitted.weights(model).keys() for model in ("piece", "colour", "game"))
+
+
+def test_the_correlation_of_views_is_fitted(tmp_path, capsys):
+    train("views", tmp_path, 0.001)
+    written = json.loads((tmp_path / fitted.FILE).read_text())["correlations"]
+    assert all(0 < written[kind] <= 1 for kind in ("coin", "stone"))
+    assert "intervals cover" in capsys.readouterr().out

@@ -8,19 +8,20 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response, abort, current_app, request
 from flask.blueprints import BlueprintSetupState
 from pydantic import BaseModel, ConfigDict, Field, RootModel
+from werkzeug.datastructures import FileStorage
 
 from scorer.boards.teaching import SIZES, Teaching
 from scorer.config import TableConfig
 from scorer.config_parsing import ConfigError, parse_table_config
 from scorer.drawing.closeup import question_jpeg
-from scorer.images.decode import MAX_BYTES, PictureError, read_picture
-from scorer.images.picture import Picture
+from scorer.images.decode import MAX_BYTES, PictureError
 from scorer.position import Position
 from scorer.report import failure, report
 from scorer.rules.ruleset import COIN, TABLE, GameName, RuleSet
 from scorer.scoring.pipeline import score_either_game
+from scorer.scoring.views import Frames, FurtherViews, read_frames
 from scorer.session import Conflict, Invalid, NotFound
-from scorer.session.measurements import Measurement, Purpose, Remember
+from scorer.session.measurements import MAX_VIDEO_S, Measurement, Purpose, Remember
 from scorer.session.photo_corrections import Correction
 from scorer.session.snapshot import Taught
 from scorer.storage.serialisers import Json
@@ -43,7 +44,7 @@ SETTINGS = {
 }
 
 # With the table to read it by, and live play's reading of it if there is one.
-Take = Callable[[], tuple[Picture, TableConfig, Position | None]]
+Take = Callable[[], tuple[Frames, TableConfig, Position | None]]
 
 
 class _Edit(RootModel[Annotated[Correction, Field(discriminator="edit")]]):
@@ -64,8 +65,7 @@ def _start_teaching(state: BlueprintSetupState) -> None:
 @blueprint.post("/measure")
 @takes(MAX_BYTES + FORM_BYTES)
 def measure() -> tuple[Json, int]:
-    _check_form()
-    measurements, name = current_site().measurements, None if _is_still() else request.files["photo"].filename
+    measurements, name = current_site().measurements, None if _is_still() else _upload().filename
     try:
         config = _config(request.form, is_still=_is_still())
     except ConfigError as fault:
@@ -73,8 +73,8 @@ def measure() -> tuple[Json, int]:
     take = _source(config)
 
     def work() -> Json:
-        picture, table, seen = take()
-        decision, table, _ = measurements.decide(picture, table, seen)
+        (picture, *earlier), table, seen = take()
+        decision, table, _ = measurements.decide(picture, table, seen, FurtherViews(earlier))
         return report(decision, table, name, picture.scale).to_json()
 
     try:
@@ -87,15 +87,14 @@ def measure() -> tuple[Json, int]:
 @blueprint.post("/measurements")
 @takes(MAX_BYTES + FORM_BYTES)
 def start() -> Json:
-    _check_form()
     measurements = current_site().measurements
     config = _page_config(request.form, is_still=_is_still())
     take, purpose = _source(config), Purpose.of(current_session().snapshot.game, config)
-    file = None if _is_still() else request.files["photo"].stream
+    file = None if _is_still() else _upload().stream
 
     def work() -> Measurement:
-        picture, table, seen = take()
-        return measurements.measure(picture, file, table, purpose, seen)
+        frames, table, seen = take()
+        return measurements.measure(frames, file, table, purpose, seen)
 
     try:
         return _answer(work)
@@ -126,6 +125,17 @@ def correct(measurement_id: str) -> Json:
     measurements, correction = current_site().measurements, read_body(_Edit).root
     before = measurements.get(measurement_id)
     return _answer(partial(measurements.correct, before, correction, _remember(before)))
+
+
+@blueprint.post("/measurements/<measurement_id>/views")
+@takes(MAX_BYTES + FORM_BYTES)
+def add_view(measurement_id: str) -> Json:
+    measurements = current_site().measurements
+    before, upload = measurements.get(measurement_id), _upload()
+    try:
+        return _answer(lambda: measurements.add_view(before, _frames(upload, before.config), upload.stream))
+    except PictureError as fault:
+        abort(422, fault.message)
 
 
 @blueprint.post("/measurements/<measurement_id>/undo")
@@ -212,9 +222,14 @@ def _answer(work: Callable[[], Measurement]) -> Json:
     return measurement_json(measurement, current_site().measurements.last_taps(measurement))
 
 
-def _check_form() -> None:
-    if not _is_still() and "photo" not in request.files:
+def _upload() -> FileStorage:
+    if "photo" not in request.files:
         abort(400, 'Send the picture as the file "photo" of a multipart form.')
+    return request.files["photo"]
+
+
+def _frames(upload: FileStorage, config: TableConfig) -> Frames:
+    return read_frames(upload.read(), config, max_s=MAX_VIDEO_S)
 
 
 def _is_still() -> bool:
@@ -223,17 +238,17 @@ def _is_still() -> bool:
 
 def _source(config: TableConfig) -> Take:
     if not _is_still():
-        upload = request.files["photo"]
-        return lambda: (read_picture(upload.read()), config, None)
+        upload = _upload()
+        return lambda: (_frames(upload, config), config, None)
     camera, live = current_camera(), current_session().snapshot.setup
     as_live = live, _with_sizes(live, _teaching().sizes(live.rules.name))
 
-    def still() -> tuple[Picture, TableConfig, Position | None]:
+    def still() -> tuple[Frames, TableConfig, Position | None]:
         picture = camera.still()
         if picture is None:
             raise Conflict("The camera has no picture just now; take a photo instead.")
         told = score_either_game(picture, config)[1] if config.otherwise else config
-        return picture, told, camera.read_still(picture) if told in as_live else None
+        return [picture], told, camera.read_still(picture) if told in as_live else None
 
     return still
 

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from calibration.arrays import Point
-from scorer.live.observation import Motion, Track, depth_in
+from calibration.numerics import depth_in
+from scorer.live.observation import Motion, Track
 from scorer.position import Position
 from scorer.rules.end import Removal, removal
 from scorer.rules.ruleset import RuleSet

@@ -61,7 +61,10 @@ def _middles(view: RectifiedView, camera: Camera, solids: Solids) -> Mask:
 def _regions(mask: Mask) -> Iterator[tuple[tuple[Indexes, ...], Indexes]]:
     """The cells and the contour of each."""
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        yield np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask), contour
+        yield (
+            np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask),
+            np.asarray(contour, np.int32),
+        )
 
 
 def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: TableConfig) -> list[Patch]:

@@ -13,11 +13,12 @@ import numpy as np
 from calibration.board import Board
 from calibration.camera import Camera, Lens
 from calibration.layout import Area, Layout, Line
+from calibration.numerics import depth_in
 from scorer import position
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
-from scorer.live.observation import NEVER_SEEN_S, Motion, Observation, Track, depth_in
+from scorer.live.observation import NEVER_SEEN_S, Motion, Observation, Track
 from scorer.live.observer import Rest
 from scorer.rules.ruleset import RULE_SETS
 from scorer.rules.terms import GameConfig, Options, Team

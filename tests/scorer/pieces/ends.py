@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import TypeAdapter
 
 import shotrock
+from calibration.numerics import depth_in
 from scenes import COIN, Camera, Form, Piece, Prop, Scene, coin_board, framed, jpeg, table_sheet, truth
 from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
-from scorer.live.observation import depth_in
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.silhouette import project_to_plane
 from scorer.position import Piece as Seen

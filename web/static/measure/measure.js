@@ -4,11 +4,23 @@ import { change, currentState, onState } from "../shared/api.js";
 import { GAME_NAMES, keepingFocus, pieceWord } from "../shared/controls.js";
 import { $, attempt, h, icon, put, toast } from "../shared/dom.js";
 import { addDialog, patchDialog, pieceDialog, spotDialog, teamsDialog } from "./dialogs.js";
-import { CAMERA, currentPhoto, measure, onPhoto, putAway, resume, send, settledView } from "./measurement.js";
+import {
+  CAMERA,
+  adopt,
+  currentPhoto,
+  formOf,
+  measure,
+  onPhoto,
+  putAway,
+  resume,
+  send,
+  settledView,
+} from "./measurement.js";
 import { askedBy, markingHouse, moving, teaching } from "./modes.js";
 import { photo } from "./photo.js";
 import { byHandButton, drawButtons, endButtons, obstacle, pendingRecord, sureResult } from "./recording.js";
 import {
+  anotherView,
   banner,
   closeMeasure,
   improvements,
@@ -29,6 +41,7 @@ import {
   isPlaying,
   settingsDialog,
 } from "./settings.js";
+import { hasViewfinder, viewfinder } from "./viewfinder.js";
 
 const NOT_WORTH_RETRYING = [413, 422];
 
@@ -38,6 +51,7 @@ let mode = null; // the question that the next tap on the photo answers
 let isWhole = false;
 let isRecording = false;
 
+const isAddingView = () => currentPhoto().waiting[0]?.[0] === "views";
 const gameOf = (view) => (currentState()?.game?.id === view.game_id ? currentState().game : null);
 const measureFrom = (source) =>
   measure(
@@ -123,6 +137,13 @@ const actions = {
     chooseTeams(shown.game, teams);
     readAgain();
   },
+  addView: (input) => $(input).click(),
+  /** Goes on from the photo in hand, if `view` is given. */
+  look: attempt(async (view) => {
+    await firstState;
+    const seen = await viewfinder(view, boardSettings(currentState()));
+    if (seen && seen !== view) adopt(seen);
+  }),
   markHouse: () => ask(markingHouse()),
   useForGame: () => readAgain({ for_game_in_play: true }),
   drawAgain() {
@@ -210,10 +231,11 @@ function drawVerdict() {
   const view = shown;
   const isFree = currentState() && !isPlaying(currentState()) && !view.game_id;
   const [measured, steps] = [closeMeasure(view, gameOf(view), actions), nextSteps(view)];
+  const [asked, offer] = [question(view, gameOf(view), actions), anotherView(view, hasViewfinder, actions)];
   put(
     $("verdict"),
-    currentPhoto().isBusy ? banner("correcting", null, "Correcting…") : verdict(view, gameOf(view)),
-    !currentPhoto().isBusy && question(view, gameOf(view), actions),
+    currentPhoto().isBusy ? banner("correcting", null, isAddingView() ? "Measuring…" : "Correcting…") : verdict(view, gameOf(view)),
+    !currentPhoto().isBusy && (view.reason === "object" ? [asked, offer] : [offer, asked]),
     isFree && view.house && view.reason !== "game_unclear" && rulesNotice(view, actions),
     view.as_taught === false && taughtNotice(view, actions),
     view.margin?.is_certain === false ? [measured, steps] : [steps, measured],
@@ -283,17 +305,23 @@ onPhoto(() => {
   draw();
 });
 
-for (const [button, input] of [
-  ["take", "taken"],
-  ["choose", "chosen"],
-]) {
-  $(button).onclick = () => $(input).click();
+const addView = attempt(async (file) => send("views", formOf(file)));
+for (const [input, use] of Object.entries({
+  taken: measureFrom,
+  chosen: measureFrom,
+  "view-taken": addView,
+  "view-chosen": addView,
+})) {
   $(input).onchange = () => {
     const [file] = $(input).files;
-    if (file) measureFrom(file);
+    if (file) use(file);
     $(input).value = ""; // so that the same file can be chosen again
   };
 }
+$("take").onclick = () => $("taken").click();
+$("choose").onclick = () => $("chosen").click();
+$("look").hidden = !hasViewfinder;
+$("look").onclick = () => actions.look(null);
 $("still").onclick = () => measureFrom(CAMERA);
 $("settings").onclick = actions.settings;
 

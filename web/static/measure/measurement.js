@@ -21,7 +21,8 @@ export function onPhoto(given) {
 
 function tell(changed) {
   if (changed !== photo) return; // a later photo has taken its place
-  const { view, waiting } = photo;
+  const { view } = photo;
+  const waiting = photo.waiting.filter(([, body]) => !(body instanceof FormData)); // a form cannot be kept
   history.replaceState(view && { id: view.id, waiting }, "", location.pathname);
   listener();
 }
@@ -65,13 +66,17 @@ async function work(own) {
 export function measure(source, settings) {
   history.replaceState(null, "", location.pathname);
   begin(newPhoto({ source }), async () => {
-    if (source.size > MAX_BYTES)
-      throw new ApiError("The file is over the limit of 100 MB; save it at a smaller size.", 413);
-    const form = new FormData();
-    for (const [name, value] of Object.entries(await settings)) form.set(name, value);
-    form.set(source === CAMERA ? "source" : "photo", source);
-    return request("POST", "/measurements", form);
+    return request("POST", "/measurements", formOf(source, await settings));
   });
+}
+
+export function formOf(source, fields = {}) {
+  if (source.size > MAX_BYTES)
+    throw new ApiError("The file is over the limit of 100 MB; save it at a smaller size.", 413);
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) form.set(name, value);
+  form.set(source === CAMERA ? "source" : "photo", source);
+  return form;
 }
 
 /** Takes up the photo that this page had before a reload. */
@@ -79,6 +84,9 @@ export function resume() {
   const { id, waiting } = history.state ?? {};
   if (id) begin(newPhoto({ waiting }), () => request("GET", `/measurements/${id}`));
 }
+
+/** Takes up a reading that was made elsewhere. */
+export const adopt = (view) => begin(newPhoto(), async () => view);
 
 export function putAway() {
   photo = newPhoto();

@@ -28,8 +28,9 @@ function scoredWords(view, game) {
   return team ? [h("bdi", {}, labelOf(game, team)), " won the draw"] : "No legal stone: draw again";
 }
 
-function correctionNote({ corrections, lapsed }) {
-  if (!lapsed) return corrections > 0 && h("p", {}, "With your corrections.");
+function correctionNote({ corrections, lapsed, views }) {
+  const notes = [views > 1 && `From ${views} views.`, corrections > 0 && "With your corrections."].filter(Boolean);
+  if (!lapsed) return notes.length > 0 && h("p", {}, notes.join(" "));
   const what = lapsed === 1 ? "One correction no longer applies" : `${lapsed} corrections no longer apply`;
   return h("p", {}, `${what}, so check the photo.`);
 }
@@ -110,6 +111,22 @@ export function closeMeasure(view, game, { edit }) {
     !view.margin.is_certain && h("div", { class: "row fill" }, rulings(view, edit)),
   );
 }
+
+/** The first thing to try where one photo cannot tell. */
+export const anotherView = (view, hasViewfinder, { addView, look }) =>
+  view.next_view &&
+  h(
+    "section",
+    { id: "another-view", class: "card stack" },
+    h("p", {}, `Leave every ${pieceWord(view.game)} where it is, and look from ${view.next_view}.`),
+    h("button", { class: "primary", onclick: () => addView("view-taken") }, icon("camera"), "Add another view"),
+    h(
+      "div",
+      { class: "row fill" },
+      h("button", { onclick: () => addView("view-chosen") }, icon("photo"), "Choose one, or a video"),
+      hasViewfinder && h("button", { onclick: () => look(view) }, icon("measure"), "Keep looking"),
+    ),
+  );
 
 const teachButton = (view, teach, kind = null) =>
   h("button", { class: kind, onclick: teach }, icon("edit"), `Teach it your ${pieceWord(view.game)}s`);

@@ -1,0 +1,1 @@
+"""Several views of one position as one measurement."""
