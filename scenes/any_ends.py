@@ -19,6 +19,7 @@ SIZES = {(1600, 1200): 2.0, (1280, 720): 2.0, (1024, 768): 3.0, (800, 600): 2.0,
 OPTIONS = {"style": 0.2, "hard": 0.15, "clutter": 0.35, "coins": 0.25, "few": 0.2, "bulged": 0.03}
 UNTIDY_WEIGHT = 0.1  # nearly half are drawn untidy, to have enough of those; we expect one in twelve
 ICE_STONE = 0.078  # house radii
+ICE_DECALS = ("logo", "rings", "picture", "word", "scuffs")
 CROSSED = 0.01  # of ends are played on the other game's board, so that no mark alone tells the game
 
 
@@ -93,9 +94,10 @@ def ice_end(seed: int) -> Scene:
     )
     people = [random_person(rng, design, radius_mm, at) for at in places if rng.random() < 0.3]
     light = replace(any_light(rng, design, scene.camera, "ice"), glares=())
+    decals = any_decals(rng, design, scene.camera, radius_mm)
     return replace(
         scene,
-        print=replace(design, decals=any_decals(rng, design, scene.camera, radius_mm)),
+        print=replace(design, decals=tuple(one for one in decals if one.kind in ICE_DECALS)),
         pieces=tuple(pieces[: rng.integers(1, len(pieces) + 1)]),
         props=tuple(people),
         light=light,

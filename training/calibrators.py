@@ -116,7 +116,7 @@ def calibrate(parts: list[range], folder: Path, network: str, jobs: int, path: P
         render({network: partial(ends.rows, folder)}, seeds, folder, jobs)
         found.append(load(network, seeds, folder))
     models = dict(pairs)
-    for model in ("piece", "faint piece", "hidden", "colour", "face", "name", "game", "variances"):
+    for model in ("piece", "faint piece", "hidden", "stack", "colour", "face", "name", "game", "variances"):
         rows, held_out = ([(*row, weight) for end, weight in part for row in end[model]] for part in found)
         print(f"{model}, from {len(rows)} examples", flush=True)
         if model == "variances":

@@ -29,15 +29,17 @@ from scorer.pieces.measuring.measure import measure
 from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.hidden import Patch
 from scorer.pieces.seeing.segmentation import segment
+from scorer.pieces.seeing.stacks import UNDER
 from training.batches import MIN_VISIBLE
 from training.cache import load_one
 from training.examples import true_discs
 
 SEEDS, VALIDATION_SEEDS = range(200_000, 205_400), range(210_000, 210_600)
+STACKED, STACKED_WEIGHT = range(204_700, 204_900), 0.02  # we expect one end of coins in three hundred
 # Too few of these come by chance. Without empty boards, any mark would be likelier for being alone.
 STAGED: dict[range, Callable[[int], Scene]] = {
     range(204_400, 204_700): lambda seed: replace(any_end(seed), pieces=()),
-    range(204_700, 204_900): stacked_end,
+    STACKED: stacked_end,
     range(204_900, 205_100): partial(random_scene, bulged=True, size=(1024, 768)),
     range(205_100, 205_400): ice_end,
 }
@@ -158,8 +160,14 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
         found["piece" if is_plain[index] else "faint piece"].append(
             (_row(evidence.piece, index), index in matches)
         )
-    # A piece out of the picture is another doubt's.
+    # A piece out of the picture, or just under a thing that passes for one, is another doubt's.
     unseen = sampler.camera.sees(discs[:, :2]) & ~np.isin(range(len(discs)), [*matches.values()])
+    under = length(discs[:, None, :2] - points) < UNDER * discs[:, 2:]
+    for index in matches if evidence.stacks else ():
+        found["stack"] += [(_row(evidence.stacks, index), (under[:, index] & unseen).any())] * int(
+            is_plain[index]
+        )
+    unseen &= ~under[:, is_plain].any(axis=1)
     hiding = {_patch_over(disc, evidence.patches) for disc in discs[unseen].tolist()}
     found["hidden"] = [(_row(patch.features), patch in hiding) for patch in evidence.patches]
     truths = {index: scene.pieces[true].colour for index, true in matches.items()}
@@ -174,4 +182,4 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
     if len(end.boards) == 2 and scene.pieces:
         features = game_features(picture, config, end.boards["coin"], end.boards["table"])
         found["game"].append((_row(features), scene.pieces[0].shape.kind != "coin"))
-    return [(found, weight_of(scene))]
+    return [(found, STACKED_WEIGHT if seed in STACKED else weight_of(scene))]

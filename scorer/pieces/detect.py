@@ -22,7 +22,8 @@ from scorer.pieces.sampling import Sampler
 from scorer.pieces.seeing.candidates import FLOOR, MAX_LOG_ODDS, Candidates, examine
 from scorer.pieces.seeing.hidden import Patch, camouflage, find_patches
 from scorer.pieces.seeing.segmentation import Segmentation, segment
-from scorer.pieces.silhouette import Solids
+from scorer.pieces.seeing.stacks import UNDER, stack_features
+from scorer.pieces.silhouette import Solids, is_flat
 from scorer.pieces.teaching import locate_spots
 from scorer.pieces.teams import Teams, in_likelier_light, sort_into_teams
 from scorer.position import NEGLIGIBLE, Obstruction, Position
@@ -39,13 +40,16 @@ class Evidence:
     found: Candidates
     teams: Teams
     patches: list[Patch]
+    stacks: Features  # none for stones
 
     @classmethod
     def of(cls, sampler: Sampler, seen: Segmentation, config: TableConfig) -> "Evidence":
         found = examine(sampler, seen, config)
         hsv, shape = in_likelier_light(found.hsv, found.telling, config, sampler.white), found.solids.shape
         teams = sort_into_teams(hsv, found.telling, config, shape)
-        return cls(found, teams, find_patches(seen, sampler.camera, found.solids.of(found.is_plain), config))
+        patches = find_patches(seen, sampler.camera, found.solids.of(found.is_plain), config)
+        may_stack = is_flat(shape) and len(found.solids)
+        return cls(found, teams, patches, stack_features(sampler, seen, found) if may_stack else {})
 
     @cached_property
     def piece(self) -> Features:
@@ -63,7 +67,7 @@ class Evidence:
     def face(self) -> Features:
         """Whether its colour is the piece's own, and not that of a label, an inlay or a thing on it."""
         mixed = 1 - self.found.uniformity
-        shared = {name: self.piece[name] for name in ("piece", "belongs", "stones", "ice")}
+        shared = {name: self.piece[name] for name in ("piece", "belongs", "ice")}
         return {"mixed": np.log(mixed + FLOOR), **shared}
 
     @property
@@ -75,6 +79,7 @@ class Evidence:
             "lead": _saturated(np.array([*self.teams.naming.values()])),
             "pale": np.array([1 - one.mean() if len(one) else 0.0 for one in of_each]),
             "from_the_picture": self.found.config.teams is None,
+            "looks_otherwise": bool(self.teams.better_names),
         }
 
 
@@ -121,6 +126,13 @@ def _position(sampler: Sampler, evidence: Evidence, probability: Floats, config:
         )
         for index in np.setdiff1d(np.flatnonzero(found.on_board), listed)
     ]
+    stacked = fitted.probability("stack", evidence.stacks) if evidence.stacks else np.zeros(len(solids))
+    for index in listed:
+        distance, reach = float(length(solids.centres[index])), UNDER * float(solids.radii[index])
+        outline, share = tuple(map(tuple, outlines[index])), float(stacked[index])
+        obstructions.append(
+            Obstruction("object", max(distance - reach, 0), outline, None, share, distance + reach)
+        )
     faces = {team: found.hsv[listed[np.array(colours, object) == team]] for team in teams.names}
     obstructions += camouflage(sampler, as_fitted.shape, faces)
     misnamed = zip(teams.naming, (1 - fitted.probability("name", evidence.name)).tolist(), strict=True)

@@ -110,6 +110,7 @@ class Solids:
     shape: Shape
     centres: Floats  # (n, 2)
     scales: Floats  # (n,): each piece's radius over the shape's
+    is_faint: Mask | None = None  # those that are most likely not there, and so hide no other
 
     @classmethod
     def of_pieces(cls, shape: Shape, pieces: Sequence[Piece]) -> "Solids":
@@ -124,7 +125,8 @@ class Solids:
         return self.shape.radius * self.scales
 
     def of(self, chosen: Indexes | Mask) -> "Solids":
-        return Solids(self.shape, self.centres[chosen], self.scales[chosen])
+        is_faint = None if self.is_faint is None else self.is_faint[chosen]
+        return Solids(self.shape, self.centres[chosen], self.scales[chosen], is_faint)
 
     def reshaped(self, **sizes: float) -> "Solids":
         return replace(self, shape=replace(self.shape, **sizes))

@@ -77,7 +77,7 @@ def joined(pool: Pool, frames: Frames, config: TableConfig, *, goes_on: bool = F
     for picture in frames:
         if view := _view(picture, config, near):
             try:
-                pool, near = pool.with_view(view), view.position.board
+                pool, near = pool.with_view(view, is_earlier=near is not None), view.position.board
             except ViewsDiffer:
                 if near:
                     break

@@ -45,6 +45,7 @@ def test_the_calibrators_write_the_weights_that_the_product_reads(tmp_path):
         "piece",
         "faint piece",
         "hidden",
+        "stack",
         "colour",
         "face",
         "name",

@@ -79,4 +79,4 @@ def align_widths(sampler: Sampler, solids: Solids, *, crowded: bool = True) -> t
     score = (strength + 0.5 * crowded * alike[:, None] * pooled) * np.exp(-0.5 * (GROWTHS / GROWTH_SD) ** 2)
     each, best = np.arange(len(solids)), score.argmax(axis=1)
     centres = solids.centres + shifts[each, best] * STEP * solids.shape.radius
-    return Solids(solids.shape, centres, solids.scales + STEP * GROWTHS[best]), strength[each, best]
+    return replace(solids, centres=centres, scales=solids.scales + STEP * GROWTHS[best]), strength[each, best]

@@ -33,6 +33,8 @@ def hidden(sampler: Sampler, points: Floats, solids: Solids) -> Mask:
         length(centres[:, None] - centres) < 1.1 * (solids.radii[:, None] + solids.radii) + 1.5 * shape.height
     )
     np.fill_diagonal(near, False)
+    if solids.is_faint is not None:
+        near &= solids.is_faint[:, None] | ~solids.is_faint
     found = np.zeros(points.shape[:2], bool)
     first, second = np.nonzero(near)
     if len(first):

@@ -15,6 +15,7 @@ from scorer.position import NEGLIGIBLE, Obstruction, Piece
 from scorer.rules.ruleset import Colour
 
 MISS = 0.01  # the probability that a view shows as bare a piece of which another has evidence
+NO_ROOM = 1.6  # piece radii from a piece, within which no other can lie, with some to spare
 MAX_MISSES = 2  # as what fools one view may fool them all
 
 
@@ -84,8 +85,12 @@ def pooled_obstructions(sightings: Sequence[Sighting], centres: Floats) -> Itera
         doubts[: number + 1] *= 0.999
         each = np.split(np.delete(doubts, number, axis=0), np.cumsum([*map(len, places)])[:-1], axis=1)
         for one, its_places, its_doubts in zip(outlined, places, each, strict=True):
-            is_explained = (length(its_places[:, None] - unlisted) < view.position.shape.radius / 2).any()
-            clearer = (its_doubts < max(one.probability, one.kind == "hand")).sum(axis=0)
+            apart = (
+                length(its_places[:, None] - unlisted).min(axis=1, initial=np.inf)
+                / view.position.shape.radius
+            )
+            is_explained = (apart < 0.5).any()
+            clearer = (its_doubts < max(one.probability, one.kind == "hand")).sum(axis=0) + (apart < NO_ROOM)
             # A cover is no evidence of a piece, but a strong suspicion is, and one view does not end it.
             left = (MISS * one.probability * (not is_explained)) ** clearer
             probability, distances = (

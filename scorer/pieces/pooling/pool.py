@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from calibration.arrays import Floats
+from calibration.arrays import Floats, Indexes
 from calibration.board import Board
 from calibration.numerics import as_points, circle_points, length
 from scorer.pieces import fitted, silhouette
@@ -19,6 +19,7 @@ from scorer.position import NEGLIGIBLE, Obstruction, Piece, Position
 from scorer.rules.ruleset import Colour
 
 SAME_PIECE = 0.7  # piece radii between two readings of one
+ROLLING = 3.0  # the same for one outside the house, which may still be on its way as a video ends
 MAX_NUDGE = 0.15  # piece radii; a smaller move may as well be a misreading
 
 
@@ -45,17 +46,12 @@ class Pool:
         *others, last = (one.view for one in self.sightings)
         return max(map(last.likeness, others), default=0.0)
 
-    def with_view(self, view: View) -> "Pool":
-        """Raises `ViewsDiffer`."""
+    def with_view(self, view: View, *, is_earlier: bool = False) -> "Pool":
+        """Raises `ViewsDiffer`. In an earlier frame of a video, a piece may not yet have come to rest."""
         known, edges = [readings[0] for readings in self._readings], self.sightings[0].view.print_edges
         if edges is not None and view.print_edges is not None:
             view = aligned(view, known, edges)
-        apart = length(view.centres[:, None] - np.reshape([piece.at for piece in known], (-1, 2)))
-        reach, numbers = SAME_PIECE * view.position.shape.radius, np.full(len(view.centres), -1)
-        for new, old in zip(*linear_sum_assignment(np.minimum(apart, reach)), strict=True):
-            numbers[new] = old if apart[new, old] < reach else -1
-        numbers[numbers < 0] = len(known) + np.arange((numbers < 0).sum())
-        added = Sighting(view, numbers)
+        added = Sighting(view, _numbers(view, known, is_earlier))
         if any(_contradicts(added, one) or _contradicts(one, added) for one in self.sightings):
             raise ViewsDiffer
         nudges: dict[int, float] = {}
@@ -63,9 +59,11 @@ class Pool:
             for number, shift in moves(added, one).items():
                 nudges[number] = max(shift, nudges.get(number, 0))
                 piece, radius = known[number], view.position.shape.radius
-                if shift > MAX_NUDGE * radius and piece.distance < 1 + 2 * radius and not piece.is_doubtful:
+                may_roll = is_earlier and piece.distance > 1 + radius
+                if shift > MAX_NUDGE * radius and not (may_roll or piece.is_doubtful):
                     raise ViewsDiffer
-        return Pool(tuple(_loosened(one, nudges) for one in (*self.sightings, added)))
+        others = (one if is_earlier else _loosened(one, nudges) for one in self.sightings)
+        return Pool((*others, _loosened(added, nudges)))
 
     @cached_property
     def _readings(self) -> list[list[Piece]]:
@@ -137,6 +135,20 @@ class Pool:
         )
 
 
+def _numbers(view: View, known: list[Piece], is_earlier: bool) -> Indexes:
+    """In the pool, of each of the view's pieces. Those that are new follow the known ones."""
+    places, radius = np.reshape([piece.at for piece in known], (-1, 2)), view.position.shape.radius
+    may_roll = (length(view.centres)[:, None] > 1 + radius) & (length(places) > 1 + radius)
+    ours, theirs = (np.array([one.colour for one in pieces], str) for pieces in (view.position.pieces, known))
+    may_roll &= (ours[:, None] == theirs) & is_earlier
+    apart = length(view.centres[:, None] - places) / radius / np.where(may_roll, ROLLING, SAME_PIECE)
+    numbers = np.full(len(view.centres), -1)
+    for new, old in zip(*linear_sum_assignment(np.minimum(apart, 1)), strict=True):
+        numbers[new] = old if apart[new, old] < 1 else -1
+    numbers[numbers < 0] = len(known) + np.arange((numbers < 0).sum())
+    return numbers
+
+
 def _contradicts(one: Sighting, other: Sighting) -> bool:
     """Whether a piece in play that `one` is sure of is not so in the other."""
     position, rival = one.view.position, other.view.position
@@ -153,7 +165,7 @@ def _contradicts(one: Sighting, other: Sighting) -> bool:
 
 
 def _loosened(sighting: Sighting, nudges: dict[int, float]) -> Sighting:
-    """A piece that was nudged, or still creeps outside the house, is known only to within its move."""
+    """A piece that has moved a little is known only to within its move."""
     if not nudges:
         return sighting
     old = sighting.view.position

@@ -73,7 +73,7 @@ def _first_shape(likely: Proposals, config: TableConfig) -> tuple[Shape, TableCo
 
 def solids_of(sampler: Sampler, proposals: Proposals, shape: Shape) -> Solids:
     centres = silhouette.lift_from_plane(sampler.camera, proposals.points, shape.height / 2)
-    return Solids(shape, centres, proposals.radii / shape.radius)
+    return Solids(shape, centres, proposals.radii / shape.radius, ~proposals.is_plain)
 
 
 def _fit_shape(

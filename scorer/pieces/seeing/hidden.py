@@ -1,14 +1,12 @@
 """The patches of the board in which a piece could be hidden, and the evidence that one is."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
-from calibration.arrays import Floats, Indexes, Mask
+from calibration.arrays import Floats, Mask
 from calibration.camera import Camera
 from calibration.numerics import circle_points, length
 from scorer.config import TableConfig
@@ -58,22 +56,14 @@ def _middles(view: RectifiedView, camera: Camera, solids: Solids) -> Mask:
     return drawn > 0
 
 
-def _regions(mask: Mask) -> Iterator[tuple[tuple[Indexes, ...], Indexes]]:
-    """The cells and the contour of each."""
-    for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        yield (
-            np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask),
-            np.asarray(contour, np.int32),
-        )
-
-
 def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: TableConfig) -> list[Patch]:
     """Each is a thing on the board, or a place where the network suspects a piece that does not show."""
     view, maps, coarse = seen.view, seen.maps, np.s_[::STRIDE_PX, ::STRIDE_PX]
     shape, points = known.shape, view.grid(STRIDE_PX)
-    middles = _middles(view, camera, known)
+    # Whatever lies just under a known piece is counted in the doubts about that piece.
+    log_odds = np.where(_middles(view, camera, known), 2 * MIN_LOG_ODDS, maps.hidden)
     covered = view.seen[coarse] & (maps.labels[..., Label.BARE] + maps.labels[..., Label.PIECE] < 0.5)
-    suspected = maps.hidden > MIN_LOG_ODDS
+    suspected = log_odds > MIN_LOG_ODDS
     mask = (covered | suspected) & view.seen[coarse] & view.on_board[coarse]
     if not mask.any():
         return []
@@ -83,12 +73,10 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
     veiled = _share_of_disc(maps.labels[..., Label.OBJECT :].sum(axis=-1), radius_px)
     departure = np.abs(LOG_LEVELS[view.bgr[coarse]] - LOG_LEVELS[seen.empty_bgr[coarse]]).max(axis=-1)
     unprinted = _share_of_disc(np.minimum(departure, 1) * (1 - maps.labels[..., Label.PIECE]), radius_px)
-    for cells, contour in chain(_regions(mask & ~middles), _regions(mask & middles & suspected)):
-        hidden, areas = maps.hidden[cells], maps.labels[cells].sum(axis=0) / (np.pi * radius_px**2)
-        expected, is_under = (
-            np.log(expit(hidden).sum() / (np.pi * (CORE * radius_px) ** 2)),
-            middles[cells][0],
-        )
+    for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cells = np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask)
+        hidden, areas = log_odds[cells], maps.labels[cells].sum(axis=0) / (np.pi * radius_px**2)
+        expected = np.log(expit(hidden).sum() / (np.pi * (CORE * radius_px) ** 2))
         features = {
             "expected": expected,
             "likely": max(expected, LIKELY) - LIKELY,  # so that each tail has a slope of its own
@@ -99,9 +87,6 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
             "glare": areas[Label.GLARE] / areas.sum(),
             "slant": silhouette.slant(camera, shape),
             "ice": config.rules.name == "ice",
-            "under_a_piece": is_under,
-            "under_a_coin": is_under and silhouette.is_flat(shape),
-            "expected_under": is_under * expected,
         }
         label = max((one for one in KINDS if one != Label.HAND or areas[one] > MIN_HAND), key=areas.item)
         places = (hidden > hidden.max() - FAINTER) | (room[cells] > 0.5) | (label == Label.HAND)
