@@ -164,7 +164,7 @@ def rows(folder: Path, seed: int) -> list[tuple[Rows, float]]:
     unseen = sampler.camera.sees(discs[:, :2]) & ~np.isin(range(len(discs)), [*matches.values()])
     under = length(discs[:, None, :2] - points) < UNDER * discs[:, 2:]
     for index in matches if evidence.stacks else ():
-        found["stack"] += [(_row(evidence.stacks, index), (under[:, index] & unseen).any())] * int(
+        found["stack"] += [(_row(evidence.stacks, index), bool((under[:, index] & unseen).any()))] * int(
             is_plain[index]
         )
     unseen &= ~under[:, is_plain].any(axis=1)

@@ -1,5 +1,6 @@
 """The one thing to ask the players, and what each answer corrects."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,6 +58,8 @@ def _about_an_obstruction(position: Position, index: int, config: TableConfig) -
     if length(outline - middle).max() > PIECE_SIZED * position.shape.radius:  # only a tap can say where
         return Question(f"Is a {word} hidden here?", outline, (no,))
     x, y = lift_from_plane(position.board.camera, middle, position.shape.height / 2).tolist()
+    if any(math.dist(piece.at, (x, y)) < position.shape.radius / 2 for piece in position.pieces):
+        return Question(f"Is another {word} under this one?", outline, (no,))
     teams = sorted(position.teams, key=lambda team: team != obstruction.team)
     yes = (
         Answer(f"{team.capitalize()} {word}", Correction("add", None, team, (x, y)), team) for team in teams

@@ -105,7 +105,7 @@ def test_each_bad_file_gets_its_cause_and_the_rest_are_still_scored(photo):
 
 
 def test_a_fault_of_our_own_does_not_stop_the_batch(monkeypatch):
-    monkeypatch.setattr("shotrock.batch.score_either_game", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("scorer.scoring.pipeline.score_either_game", lambda *_, **__: 1 / 0)
     done = score("end.jpg", "absent.jpg", "--json")
     assert (done.exit_code, [line["reason"] for line in lines(done)]) == (1, ["internal", "not_found"])
 

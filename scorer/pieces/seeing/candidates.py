@@ -129,6 +129,8 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
         np.exp(-0.5 * (gap / TWIN_SD) ** 2)
         for gap in (length(colours[:, None] - colours), size[:, None] - size)
     )
+    has_size_twin = (same_size * others).max(axis=1, initial=0)
+    of_one_size = np.einsum("ij,jk,ik->i", others, same_size, others) / (others.sum(axis=1) ** 2 + 1)
     return {
         "outline": np.exp(2 * np.minimum(strength, 0)),
         "company": company,
@@ -137,7 +139,8 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
         "plainer": np.minimum(departure(texture), 0),
         "busier": np.maximum(departure(texture), 0),
         "same_colour": (same_colour * others).max(axis=1, initial=0),
-        "same_size": (same_size * others).max(axis=1, initial=0),
+        "same_size": has_size_twin,
+        "odd_one_out": of_one_size**2 * (1 - has_size_twin),  # in a handful of change, no size is odd
     }
 
 

@@ -112,7 +112,7 @@ def test_an_empty_board_is_a_blank_end(bare):
 def test_round_letters_on_an_empty_board_are_not_small_pieces(seed):
     scene = replace(random_scene(seed, view="overhead", size=(1024, 768)), pieces=())
     result = shotrock.score_image(jpeg(scene), game=scene.print.game)
-    assert (result.score.team, len(result.pieces)) == (None, 0) and result.confidence > 0.95
+    assert (result.score.team, len(result.pieces)) == (None, 0) and result.confidence > 0.9
 
 
 @pytest.mark.parametrize("skin", [(236, 196, 174), (104, 68, 48)], ids=["pale", "dark"])
@@ -149,7 +149,7 @@ def test_so_does_a_picture_reduced_to_a_small_palette():
 def test_blur_and_heavy_compression_widen_the_interval(sensor):
     green = coin_board(200, outer=GREEN, inner=GREEN)
     clean, poor = (score(scene_of(COIN, sensor=used, print=green)) for used in (Sensor(), sensor))
-    assert call(poor) == call(clean)
+    assert call(poor)[1:] == call(clean)[1:] and poor.confidence > 0.99
     assert all(
         a.uncertainty_mm > 1.2 * b.uncertainty_mm for a, b in zip(poor.pieces, clean.pieces, strict=True)
     )

@@ -158,7 +158,8 @@ def test_the_centre_decides_between_coins_of_different_sizes():
 def test_an_odd_coin_counts_like_any_other(odd):
     scene = changed(metal(scene_of(COIN)), 0, **odd)
     result = score(scene, bare=True)
-    questions = int(bool(odd.get("look") and odd["look"].second))  # which of its metals is its team?
+    look = odd.get("look")  # which of two metals is its team, and is a dark rim another coin?
+    questions = int(bool(look and (look.second or look.brightness < 1)))
     assert (settled(scene, bare=True, questions=questions), len(result.pieces)) == (
         ("scored", "copper", 2),
         4,
