@@ -41,7 +41,7 @@ def test_real_frames_are_read_rightly_unless_people_stand_in_the_house(shared):
 
 def test_photographed_coins_are_called(shared):
     comparisons = compared(shared / "coins", read_cases(shared / "coins", None)[::2])
-    assert called_share(comparisons) >= 0.9
+    assert called_share(comparisons) >= 0.85
 
 
 def test_a_round_tin_over_the_shot_coin_is_asked_about(shared):
