@@ -1,44 +1,35 @@
-"""Follows generated untidy ends on random prints: python -m benchmarks.live_ends [--seeds 0:100]
-
-Even seeds are coins and odd ones stones. Every other pair is followed with no ruler measurements.
-"""
+"""Follows generated untidy ends on random prints: python -m benchmarks.live_ends [--seeds 0:100]"""
 
 import argparse
 from collections import Counter
-from dataclasses import replace
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 
 from shotrock.threads import calm_thread_pools
 
 calm_thread_pools()
 
-import scenes  # noqa: E402
 from firmware.cameras.source import Frame  # noqa: E402
-from scenes.untidy_play import PIECES, UntidyEnd, untidy_end  # noqa: E402
+from scenes.untidy_play import UntidyEnd  # noqa: E402
 from scorer.config import TableConfig  # noqa: E402
-from scorer.config_parsing import parse_table_config  # noqa: E402
-from scorer.live.video_replay import follow  # noqa: E402
+from scorer.live.video_replay import filmed_game  # noqa: E402
 from scorer.rules.game import Game  # noqa: E402
-from scorer.rules.terms import GameConfig, Team  # noqa: E402
+from scorer.session import Invalid  # noqa: E402
+from training.games import generated  # noqa: E402
 
-MIN_RIGHT = 0.97
-
-
-def config_for(end: UntidyEnd, *, has_ruler: bool) -> TableConfig:
-    design, shape = end.final.print, end.final.pieces[0].shape
-    config = parse_table_config(game=design.game, teams=end.final.teams, pieces=PIECES)
-    if not has_ruler:
-        return config
-    return replace(
-        config, house_mm=design.house_mm, piece_mm=shape.diameter_mm, piece_height_mm=shape.height_mm
-    )
+MIN_RIGHT, MAX_FALSE_CALLS = 0.98, 0.01
 
 
 def followed(end: UntidyEnd, config: TableConfig) -> Game | None:
-    film, (one, other) = scenes.Film(), config.teams or ("red", "blue")
-    frames = (
-        Frame(film.frame(scene), count / end.script.fps) for count, scene in enumerate(end.script.frames)
-    )
-    return follow(frames, config, GameConfig(config.rules.name, 9, PIECES, (Team(one), Team(other)), None))
+    with suppress(Invalid), filmed_game(lambda _: (Frame(*one) for one in end.frames()), config) as filmed:
+        return filmed.game
+    return None
+
+
+def false_calls(end: UntidyEnd, game: Game | None) -> int:
+    """Those that stand, beyond one for each piece that went out of play."""
+    calls = [call.kind for call in game.calls if call.answer != "dismissed" and call.end == 1] if game else []
+    return calls.count("scratch") + max(len(calls) - calls.count("scratch") - end.knocked_out, 0)
 
 
 def judged(end: UntidyEnd, game: Game | None) -> tuple[str, str]:
@@ -52,20 +43,32 @@ def judged(end: UntidyEnd, game: Game | None) -> tuple[str, str]:
     if reasons := [each.reason for each in game.ends if each.state != "final"]:
         return "asked", f"{reasons}"
     shots = tuple(shot.team for shot in game.ends[0].play.shots)
-    return "right", "" if shots == end.shots and not game.play.shots else "but for its list of shots"
+    return "right", "" if shots == end.shots else "but for its list of shots"
+
+
+def tried(seed: int) -> tuple[str, int]:
+    end, config = generated(seed)
+    game = followed(end, config)
+    (word, particulars), false = judged(end, game), false_calls(end, game)
+    print(
+        f"{seed} ({', '.join([end.footage, *end.habits])}): {word} {particulars}",
+        "false call " * false,
+        flush=True,
+    )
+    return word, false
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_ends", description=__doc__)
-    parser.add_argument("--seeds", default="420000:420100", help="FROM:TO")
-    tally: Counter[str] = Counter()
-    for seed in range(*map(int, parser.parse_args().seeds.split(":"))):
-        end = untidy_end(seed, "table" if seed % 2 else "coin")
-        word, particulars = judged(end, followed(end, config_for(end, has_ruler=seed % 4 < 2)))
-        tally[word] += 1
-        print(f"{seed} ({', '.join(end.habits)}): {word} {particulars}", flush=True)
-    print(", ".join(f"{count} {word}" for word, count in tally.most_common()))
-    raise SystemExit(int(tally["wrong and final"] > 0 or tally["right"] < MIN_RIGHT * tally.total()))
+    parser.add_argument("--seeds", default="530000:530300", help="FROM:TO")
+    parser.add_argument("--jobs", type=int, default=2, help="processes")
+    options = parser.parse_args()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        words, false = zip(*pool.map(tried, range(*map(int, options.seeds.split(":")))), strict=True)
+    tally = Counter(words)
+    print(", ".join(f"{count} {word}" for word, count in tally.most_common()) + f"; {sum(false)} false calls")
+    is_met = tally["right"] >= MIN_RIGHT * len(words) and sum(false) <= MAX_FALSE_CALLS * len(words)
+    raise SystemExit(int(tally["wrong and final"] > 0 or not is_met))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,9 @@ Each must give the record of its truth file. FOLDER holds NAME.mp4 and NAME.json
 
 import argparse
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,13 @@ import numpy as np  # noqa: E402
 from firmware.cameras.source import Frame  # noqa: E402
 from firmware.cameras.video import VideoFile  # noqa: E402
 from scorer.config_parsing import parse_table_config  # noqa: E402
-from scorer.live.video_replay import follow, record_json  # noqa: E402
-from scorer.rules.terms import GameConfig, Options, Team  # noqa: E402
+from scorer.live.video_replay import filmed_game, record_json  # noqa: E402
 
 CHANGES = ("turned", "mirrored", "smaller", "thinned")
 SCALE, THINNED_FPS = 0.75, 10
 
 
-def changed_frames(path: Path, changes: Collection[str], until_s: float) -> Iterator[Frame]:
+def changed_frames(path: Path, changes: Collection[str], until_s: float) -> Generator[Frame, None, None]:
     with closing(VideoFile(path)) as video:
         video.open()
         last_tick = -1
@@ -51,11 +51,9 @@ def read_and_true(truth_file: Path, changes: Collection[str], ends: int | None =
     ends = ends or len(case["ends"])
     sizes = {name: case[name] for name in ("game", "pieces", "house_mm", "piece_mm", "piece_height_mm")}
     setup = parse_table_config(teams=",".join(case["colours"]), **sizes)
-    one, other = map(Team, case["colours"])
-    options = Options(draw_allowed=True, free_guard_zone=case["free_guard_zone"])
-    terms = GameConfig(case["game"], ends, case["pieces"], (one, other), None, options)
-    game = follow(changed_frames(truth_file.with_name(case["video"]), changes, case["seconds"]), setup, terms)
-    read = record_json(game) if game else {"ends": [], "shots": [], "calls": []}
+    frames = partial(changed_frames, truth_file.with_name(case["video"]), changes, case["seconds"])
+    with filmed_game(lambda _: frames(), setup, guard_zone=case["free_guard_zone"]) as filmed:
+        read = record_json(filmed.game)
 
     def record(scores: Any, shots: Any, calls: Any) -> Any:
         played = [(shot["end"], shot["shot"], shot["team"]) for shot in shots if shot["end"] <= ends]

@@ -23,6 +23,7 @@ class Script:
         self.now, self.fps = stage, fps
         self.frames: list[Scene] = []
         self._leaving: list[Prop] = []  # a hand on its way out, frame by frame
+        self._pointing: list[Prop] = []
 
     def wait(self, seconds: float) -> None:
         for _ in range(round(seconds * self.fps)):
@@ -35,8 +36,9 @@ class Script:
         *,
         seconds: float = 1.6,
         knocks: tuple[Piece, Point] | None = None,
+        rolls: bool = False,
     ) -> None:
-        """Spins a coin or slides a stone to where `piece` lies, curling round the others.
+        """Spins or rolls a coin, or slides a stone to where `piece` lies, curling round the others.
 
         `knocks` is a piece that it strikes as it arrives, and where that one ends up.
         """
@@ -48,7 +50,11 @@ class Script:
             moving = replace(piece, x_mm=x, y_mm=y, turn_deg=piece.turn_deg - 200 * (1 - share) ** 2)
             if piece.shape.kind == "coin":
                 tilt = 86 * min(1, (1 - share) / 0.45) ** 1.3
-                moving = replace(moving, tilt_deg=tilt, raised_deg=67 * len(self.frames) % 360 if tilt else 0)
+                moving = replace(
+                    moving,
+                    tilt_deg=tilt,
+                    raised_deg=(90 if rolls else 67 * len(self.frames) % 360) * bool(tilt),
+                )
             struck = []
             if knocks:
                 target, (to_x, to_y) = knocks
@@ -80,10 +86,25 @@ class Script:
         self.now = replace(self.now, pieces=tuple(piece for piece in self.now.pieces if piece not in pieces))
         self._show(self._moving(hand, 2 * PALM_MM * heading, -ARM_OUT_MM * heading))
 
+    def push(self, piece: Piece, to_mm: Point, hand: Prop) -> None:
+        """A fingertip drags the piece there, and leaves it."""
+        heading, start, end = _heading(hand), np.array([piece.x_mm, piece.y_mm]), np.array(to_mm)
+        others = tuple(other for other in self.now.pieces if other != piece)
+        self._show(self._moving(hand, start - ARM_OUT_MM * heading, start))
+        for finger in self._moving(hand, start, end):
+            self.now = replace(self.now, pieces=(*others, replace(piece, x_mm=finger.x_mm, y_mm=finger.y_mm)))
+            self._show([finger])
+        self._show(self._moving(hand, end, end - ARM_OUT_MM * heading))
+
+    def point(self, at_mm: Point, hand: Prop) -> None:
+        """While the next thing happens, another hand comes, stays for a moment and goes."""
+        tip = np.array(at_mm)
+        coming = self._moving(hand, tip - ARM_OUT_MM * _heading(hand), tip)
+        self._pointing = [*coming, *coming[-1:] * round(self.fps / 2), *reversed(coming)]
+
     def _add(self, scene: Scene) -> None:
-        self.frames.append(
-            replace(scene, props=(*scene.props, self._leaving.pop(0))) if self._leaving else scene
-        )
+        hands = (frames.pop(0) for frames in (self._leaving, self._pointing) if frames)
+        self.frames.append(replace(scene, props=(*scene.props, *hands)))
 
     def _show(self, places: Sequence[Prop]) -> None:
         for prop in places:

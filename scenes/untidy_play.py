@@ -1,12 +1,15 @@
 """Whole ends as people really play them, on random prints, each from a seed."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 from numpy.random import Generator
 
+from scenes.colours import Array
+from scenes.footage import FOOTAGES, Footage, filmed
 from scenes.marks import Point
 from scenes.prints import Game, Print
 from scenes.random_ends import polar_point
@@ -16,6 +19,8 @@ from scenes.scoring import Outcome, outcome, play_margin_mm
 from scenes.script import Script
 
 HABITS = ("spares", "hurried", "one_sweep", "practice", "forearm", "mug", "side_view")
+RARER_HABITS = ("pushed_aside", "two_hands", "rolling", "overlap", "thin_circles", "two_houses")
+ONLY_IN = {"spares": "coin", "rolling": "coin", "pushed_aside": "coin", "two_houses": "table"}
 PIECES = 4  # a side
 MIN_GAP_MM = 3.0  # of the deciding measure, so that the right answer is never a question
 CLEAR_MM = 4.0  # between a piece and a line
@@ -30,18 +35,37 @@ class UntidyEnd:
     shots: tuple[str, ...]  # the team of each
     final: Scene  # after the last shot
     outcome: Outcome
+    footage: Footage
+    seed: int
+
+    @property
+    def knocked_out(self) -> int:
+        """How many pieces a referee would have called out of play."""
+        return sum(play_margin_mm(self.final.print, piece) < 0 for piece in self.final.pieces)
+
+    def frames(self) -> Iterator[tuple[Array, float]]:
+        """Each with its time."""
+        return filmed(self.script.frames, self.script.fps, self.footage, self.seed)
 
 
 def untidy_end(seed: int, game: Game, *, size: tuple[int, int] = (960, 720), fps: float = 10) -> UntidyEnd:
-    """Each of HABITS is present with a chance of one half."""
+    """Each of HABITS is present with a chance of one half, and each of RARER_HABITS with one in five."""
     rng = np.random.default_rng([seed, 99])
-    habits = tuple(habit for habit in HABITS if rng.random() < 0.5 and (habit != "spares" or game == "coin"))
-    scene = random_scene(seed, game=game, view="overhead", size=size)
+    chances = dict.fromkeys(HABITS, 0.5) | dict.fromkeys(RARER_HABITS, 0.2)
+    habits = tuple(one for one in chances if rng.random() < chances[one] and ONLY_IN.get(one, game) == game)
+    scene = random_scene(
+        seed,
+        game=game,
+        view="overhead",
+        size=size,
+        style="thin_circles" in habits and "circles",
+        second_house="two_houses" in habits,
+    )
     stage = _stage(rng, scene, habits)
     for attempt in count():
         player = _Player(np.random.default_rng([seed, 100 + attempt]), Script(stage, fps), scene, habits)
         try:
-            end = player.play_end()
+            end = player.play_end(seed)
         except ValueError:  # a piece found no way to its place
             continue
         if end.outcome.deciding_gap_mm >= MIN_GAP_MM:
@@ -72,7 +96,7 @@ class _Player:
         self._radius_mm = scene.pieces[0].shape.radius_mm
         self._spares: list[Piece] = []
 
-    def play_end(self) -> UntidyEnd:
+    def play_end(self, seed: int) -> UntidyEnd:
         rng, script, habits = self._rng, self._script, self._habits
         self._spares = self._spare_coins() if "spares" in habits else []
         script.now = replace(script.now, pieces=tuple(self._spares))
@@ -87,13 +111,24 @@ class _Player:
         shots = tuple(self._teams[(first + number) % 2] for number in range(2 * PIECES))
         for team in shots:
             self._fetch(team)
+            self._point(0.25)
             self._shoot(team)
             script.wait(rng.uniform(0.1, 0.4) if "hurried" in habits else rng.uniform(0.7, 1.0))
         final = replace(script.now, pieces=tuple(self._played()))
         script.wait(0.7)
+        self._point(1.0)
         self._clear()
+        result = outcome(self._design, final.pieces)
+        if "overlap" in habits:
+            self._shoot(result.team or shots[0])
         script.wait(1.3)
-        return UntidyEnd(script, habits, shots, final, outcome(self._design, final.pieces))
+        return UntidyEnd(script, habits, shots, final, result, FOOTAGES[seed // 4 % len(FOOTAGES)], seed)
+
+    def _point(self, chance: float) -> None:
+        """At the house, from a side."""
+        if "two_hands" in self._habits and self._rng.random() < chance:
+            side, house_mm = self._rng.choice([-1, 1]), self._design.house_mm
+            self._script.point((side * 0.45 * house_mm, self._rng.normal(0, 30)), self._hand((side, 0)))
 
     def _played(self) -> list[Piece]:
         return [piece for piece in self._script.now.pieces if piece not in self._spares]
@@ -150,7 +185,8 @@ class _Player:
             others = [other for other in self._script.now.pieces if not knocks or other != knocks[0]]
             moved = [piece, *([replace(knocks[0], x_mm=knocks[1][0], y_mm=knocks[1][1])] if knocks else [])]
             if play_margin_mm(design, piece) > 0 and all(self._is_free(each, others) for each in moved):
-                self._script.shoot(piece, start, seconds=1.6 if design.game == "coin" else 1.2, knocks=knocks)
+                seconds, rolls = 1.6 if design.game == "coin" else 1.2, "rolling" in self._habits
+                self._script.shoot(piece, start, seconds=seconds, knocks=knocks, rolls=rolls)
                 return
         raise ValueError("no free place")
 
@@ -182,11 +218,17 @@ class _Player:
         return is_apart and is_clear and on_table and abs(piece.x_mm) < 0.47 * design.house_mm
 
     def _clear(self) -> None:
-        pieces = self._played()
-        if "one_sweep" in self._habits:
+        pieces, is_hurried = self._played(), "overlap" in self._habits
+        if "pushed_aside" in self._habits:
+            for row, piece in enumerate(pieces[:3]):
+                side = math.copysign(1, piece.x_mm)
+                to_mm = side * (self._design.half_width_mm - self._radius_mm), (row - 1) * 3 * self._radius_mm
+                self._script.push(piece, to_mm, self._hand((side, 0)))
+            self._script.take(pieces[3:], self._hand(), hurried=is_hurried)
+            return
+        if "one_sweep" in self._habits and not is_hurried:
             self._script.sweep(pieces, self._hand())
             return
-        self._script.wait(0.8)
-        for handful in (pieces[::2], pieces[1::2]):
-            self._script.take(handful, self._hand())
-            self._script.wait(0.6)
+        for handful, hurried in ((pieces[::2], False), (pieces[1::2], is_hurried)):
+            self._script.wait(0.7)
+            self._script.take(handful, self._hand(), hurried=hurried)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from scorer.rules.end import EndScore
 
+THRESHOLD = 0.998  # the probability from which a score is called
+
 
 @dataclass(frozen=True, kw_only=True)
 class MeasuredPiece:

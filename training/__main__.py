@@ -9,11 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from training import calibrators, ends, views
+from training import calibrators, ends, games, views
 from training.cache import NETWORK, fingerprint, load, render
 
 NETWORKS = ("house", "sides", "pieces")
-PARTS = (*NETWORKS, "calibrators", "views")
+PARTS = (*NETWORKS, "calibrators", "views", "costs")
 
 
 def _share_of(options: argparse.Namespace, *parts: range) -> list[range]:
@@ -62,6 +62,10 @@ def main(arguments: list[str] | None = None) -> None:
     if "views" in parts:
         name = _rows_of(NETWORK, calibrators.WEIGHTS)
         calibrators.correlate(_share_of(options, views.SEEDS)[0], folder, name, options.jobs, path)
+    if "costs" in parts:
+        name, played = f"games-{_rows_of(NETWORK, calibrators.WEIGHTS)}", _share_of(options, games.SEEDS)[0]
+        render({name: games.observed}, played, folder, options.jobs)
+        games.fit(load(name, played, folder), (options.output or games.FITTED.parent) / games.FITTED.name)
 
 
 if __name__ == "__main__":

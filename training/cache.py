@@ -16,7 +16,7 @@ import cv2
 ROOT = Path(__file__).parents[1]
 NETWORK = ROOT / "scorer/pieces/seeing/network.onnx"
 SHARD = 100  # seeds to a file
-SOURCES = ("scenes", "training", "calibration", "scorer/pieces")
+SOURCES = ("scenes", "training", "calibration", "scorer/pieces", "scorer/live")
 
 Makers = dict[str, Callable[[int], list[Any]]]  # of each task's examples, from a seed
 

@@ -17,7 +17,7 @@ from calibration.arrays import Floats
 from scenes.any_ends import any_end
 from scorer.pieces import fitted
 from scorer.pieces.teams import pair_name
-from scorer.scoring.decision import THRESHOLD
+from scorer.result import THRESHOLD
 from scorer.scoring.uncertainty import INTERVAL_SDS, t_scale
 from training import ends, views
 from training.cache import ROOT, load, render

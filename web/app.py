@@ -17,6 +17,7 @@ from web.idempotency import Idempotency
 from web.routes import camera as camera_routes
 from web.routes import ends, exchange, games, join, measure, pages, players
 from web.routes.stream import state_routes
+from web.routes.videos import video_routes
 from web.site import API, CameraView, Plugin, Site
 
 _STATUS = {NotFound: 404, Conflict: 409, Busy: 429, TooManyGuesses: 429}
@@ -61,6 +62,7 @@ def create_app(
         join.blueprint,
         camera_routes.blueprint,
         state_routes(session),
+        video_routes(session),
     )
     for blueprint in (*own, *(plugin.blueprint for plugin in plugins if plugin.blueprint)):
         app.register_blueprint(blueprint)

@@ -100,3 +100,8 @@ class NewCall(ForTeam):
 
 class CallAnswer(Write):
     answer: Answer
+
+
+class Set(Write):
+    colours: tuple[Colour, Colour] | None = None
+    pieces: StrictInt | None = None

@@ -14,9 +14,9 @@ from calibration.board import Board
 from calibration.locate import refit_board
 from calibration.registration import estimate_rotation, rotate_frame
 from scorer.images.picture import Picture
-from scorer.live.stabiliser import SteadyFrame
+from scorer.live.stabiliser import Stabiliser, SteadyFrame
 
-MAX_SHIFT_PX = 0.015  # of a steady frame: about 0.04 mm
+MAX_DRIFT_PX = 0.015  # of a steady frame: about 0.04 mm
 MAX_BLUR_CHANGE = 0.03  # of the sharpness
 MAX_LIGHT_CHANGE = 0.08  # in any channel; the fit holds the print's colours too
 MIN_PRINT_CORRELATION = 0.4  # of two pictures of one board, turned to match
@@ -27,16 +27,17 @@ class FittedBoard:
     board: Board
     picture: Picture  # that it was fitted to
     frame: SteadyFrame
-    shift_px: Floats
+    drift_px: Floats
 
     def light_change(self, frame: SteadyFrame) -> float:
         """The most by which a channel has changed since the fit, as a logarithm."""
         return float(np.abs(np.log(_usual_levels(frame) / _usual_levels(self.frame))).max())
 
-    def updated(self, picture: Picture, frame: SteadyFrame, shift_px: Floats) -> Self | None:
-        """The fit for a later picture in which the print has at most shifted."""
+    def updated(self, picture: Picture, frame: SteadyFrame, stabiliser: Stabiliser) -> Self | None:
+        """The fit for a later picture in which the print has been followed."""
+        drift_px = stabiliser.exact_drift_px(picture.bgr)
         in_place = (
-            picture.bgr.shape == self.picture.bgr.shape and math.dist(shift_px, self.shift_px) < MAX_SHIFT_PX
+            picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < MAX_DRIFT_PX
         )
         as_sharp = math.isclose(
             frame.alignment.sharpness, self.frame.alignment.sharpness, rel_tol=MAX_BLUR_CHANGE
@@ -44,7 +45,8 @@ class FittedBoard:
         if in_place and as_sharp and self.light_change(frame) < MAX_LIGHT_CHANGE:
             return self
         if board := refit_board(picture.bgr, self.board):
-            return type(self)(board, picture, frame, shift_px)
+            board = rotate_frame(board, stabiliser.turn_of(board, drift_px), self.board)
+            return type(self)(board, picture, frame, drift_px)
         return self if in_place or "from_taps" in self.board.flags else None
 
     def found_again(self, picture: Picture, find: Callable[[Picture], Board | None]) -> Board | None:

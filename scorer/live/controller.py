@@ -1,26 +1,31 @@
 """Following a table: frames go in, and shots, calls and ends go to the game that is on it."""
 
-import math
+import copy
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from calibration.arrays import Image
 from scorer.drawing.closeup import question_jpeg
 from scorer.images.picture import Picture
-from scorer.live.end import machine, rescoring
-from scorer.live.end.state import EndState, GameInfo
-from scorer.live.end.transition import NUDGE
-from scorer.live.game_writer import write_events
-from scorer.live.journal import Journal
+from scorer.live.ends import EndFollower, Input, VideoEnded
+from scorer.live.game_writer import GameWriter
+from scorer.live.houses import Houses
+from scorer.live.journal import Before, Journal
+from scorer.live.judging import Verdict, position_of
+from scorer.live.lateness import Lateness
 from scorer.live.observation import Observation
-from scorer.live.observer import Observer, Rest
+from scorer.live.observer import Rest
+from scorer.live.story.beam import likely_calls
+from scorer.live.story.state import LIKELY_CALL, UNLIKELY_CALL, GameInfo, State
 from scorer.live.view import LiveSign, LiveView, play_json
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
-from scorer.rules.game import Game
+from scorer.rules.events import DrawWon
 from scorer.scoring.corrections import Correction
 from scorer.session import Session
+from scorer.session.snapshot import Snapshot
 
 SLOT = "live"
 SIGN_HOLD_S = 0.4  # the least time between two signs of motion, so that the screens do not flicker
@@ -31,32 +36,42 @@ class Follower:
     """One thread feeds it frames. Any thread may pause it, correct a piece or measure."""
 
     def __init__(
-        self, session: Session, locate: Locate = locate_board, *, keeps_evidence: bool = True
+        self,
+        session: Session,
+        locate: Locate = locate_board,
+        *,
+        keeps_evidence: bool = True,
+        clock: Callable[[], float] = time.monotonic,
+        explain: Callable[[tuple[str, ...]], object] = lambda _: None,
     ) -> None:
         """Without evidence, ends are recorded with no pictures and nothing lasts over a restart."""
-        self._session = session
-        self.observer = Observer(lambda: session.snapshot.setup, locate)  # works outside the lock
+        self._session, self._explain = session, explain
+        self.observer = Houses(lambda: session.snapshot.setup, locate, self._is_between_ends)
         self._journal = Journal(session) if keeps_evidence else None
         self._lock = threading.RLock()
-        self._state = self._journal.recall() if self._journal else EndState()
-        self._game: Game | None = None  # as the state last heard of it
+        self._ends, self._is_paused = (
+            self._journal.recall() if self._journal else (EndFollower(State()), False)
+        )
         self._view = LiveView()
         self._fault: LiveSign | None = "starting"
-        self._is_paused = self._was_paused = False
+        self._was_paused = self._is_paused
         self._second_looks = 0
         self._at_s = self._sign_s = 0.0
-        self._apply(GameInfo.of(session.snapshot.game))
+        self._lateness, self._writer_id = Lateness[GameInfo](clock), 0
+        self._game = session.snapshot.game
+        session.subscribe(self._note_act)
+        self._apply(GameInfo.of(self._game))
 
     def see(self, bgr: Image, at_s: float, focal_px: float | None = None) -> None:
-        """Take the next frame. Its time is all the clock there is, so a replay may run at any speed."""
-        rest = self.observer.see(Picture(bgr, focal_px), at_s)
-        if rest and self.take(rest):
+        """Take the next frame. Play is followed by its time alone, so a replay may run at any speed."""
+        self._lateness.note_frame(at_s)
+        if (rest := self.observer.see(Picture(bgr, focal_px), at_s)) and self.take(rest):
             self.observer.look_again()
         with self._lock:
-            before, had_fault = self._state, self._fault is not None
+            before, had_fault = self._ends.state, self._fault is not None
             self._at_s, self._fault = at_s, None
             self._catch_up()
-            if self._state is not before or had_fault:
+            if self._ends.state is not before or had_fault:
                 self._publish(replace(self._view, message=""))
             elif at_s - self._sign_s >= SIGN_HOLD_S:
                 self._publish_sign(self._view)
@@ -65,16 +80,20 @@ class Follower:
         """Take the next rest, and say whether a second look at it could settle a doubt."""
         with self._lock:
             self._at_s, self._fault = rest.observation.at_s, None
+            self._lateness.note_frame(self._at_s)
             self._catch_up()
             if self._is_paused:
                 self._was_paused = True
+                self._publish(self._view)
                 return False
-            observation, self._was_paused = replace(rest.observation, after_pause=self._was_paused), False
+            is_backlog = self._lateness.is_catching_up()
+            observation = replace(rest.observation, after_pause=self._was_paused, is_backlog=is_backlog)
+            self._was_paused = False
             self._apply(observation, replace(rest, observation=observation))
             self._publish(replace(self._view, message=""))
             has_moved = observation.motion.tracks or observation.motion.hands
             self._second_looks = 0 if has_moved else self._second_looks + 1
-            return self._second_looks < MAX_SECOND_LOOKS and rescoring.is_worth_a_second_look(self._state)
+            return self._second_looks < MAX_SECOND_LOOKS and self._ends.is_worth_a_second_look
 
     def no_frames(self, sign: LiveSign, camera: str, message: str = "") -> None:
         """Say why no frames are coming. The pieces stay as they were last seen."""
@@ -85,7 +104,7 @@ class Follower:
 
     def finish(self) -> None:
         """The frames have ended for good."""
-        self._command(machine.VideoEnded())
+        self._command(VideoEnded())
 
     def correct(self, correction: Correction) -> None:
         """Raises `Refused`."""
@@ -94,10 +113,12 @@ class Follower:
     def pause(self, paused: bool) -> None:
         """While paused, nothing that happens on the board is a shot."""
         with self._lock:
-            self._catch_up()
             self._is_paused = paused
+            self._catch_up()
             if not paused and self._was_paused:
                 self.observer.look_again()
+            if self._journal:
+                self._journal.remember(self._ends, paused)
             self._publish(self._view)
 
     def measure(self, take_still: Callable[[], Picture | None]) -> bool:
@@ -112,8 +133,8 @@ class Follower:
     def question_jpeg(self) -> bytes | None:
         """What the live panel asks about, magnified."""
         with self._lock:
-            latest = self._state.latest
-            picture = self._journal.picture(latest.rest) if latest and self._journal else None
+            latest = self._ends.latest
+            picture = self._journal.picture(latest.lie.rest) if latest and self._journal else None
         decision, config = latest and latest.decision, self._session.snapshot.setup
         return question_jpeg(picture.bgr, decision, config) if picture and decision else None
 
@@ -123,41 +144,77 @@ class Follower:
             return None, False
         with self._lock:
             self._catch_up()
-            config, before = self._session.snapshot.setup, self._state
-            rest = Rest(Observation(self._at_s, seen), still)
-            trial, events = machine.step(before, rest.observation, config)
-            is_same = not events and _lie_alike(trial, before, NUDGE * seen.shape.radius)
+            rest, trial = Rest(Observation(self._at_s, seen), still), copy.copy(self._ends)
+            trial.judged, trial.positions = {}, dict(trial.positions)
+            trial.take(rest.observation, self._session.snapshot.setup)
+            is_same = trial.shown().keys() == self._ends.shown().keys()
             if is_same and not self._is_paused:
                 self.take(rest)
-        lying = [piece for piece in trial.played if piece.presence == "seen"] + rescoring.strays(
-            trial, seen, config
-        )
-        position = rescoring.position_of(lying, trial, seen)
+        sight, best = trial.state.sight, trial.state.best
+        assert sight
+        strays = (stray.seen_as(sight.lying[stray.id], sight) for stray in best.as_it_lies(sight).strays)
+        pieces = [*(piece for piece in best.pieces if piece.presence == "seen"), *strays]
+        position = position_of(pieces, trial.position or seen, trial.said)
         return replace(position, obstructions=seen.obstructions), is_same
 
-    def _command(self, given: machine.Input) -> None:
+    def _is_between_ends(self) -> bool:
+        return not any(piece.lies_in_play for piece in self._ends.state.best.pieces)
+
+    def _command(self, given: Input) -> None:
         with self._lock:
             self._catch_up()
             self._apply(given)
             self._publish(self._view)
 
-    def _catch_up(self) -> None:
-        """Take up what players have done to the game."""
-        if (game := self._session.snapshot.game) is not self._game:
-            self._apply(GameInfo.of(game))
+    def _note_act(self, snapshot: Snapshot) -> None:
+        """Inside the session's lock, so it only notes what has happened, and when."""
+        if snapshot.game is not self._game and threading.get_ident() != self._writer_id:
+            self._lateness.note_act(GameInfo.of(snapshot.game))
+        self._game = snapshot.game
 
-    def _apply(self, given: machine.Input, rest: Rest | None = None) -> None:
-        before, config = self._state, self._session.snapshot.setup
-        self._state, events = machine.step(before, given, config)
+    def _catch_up(self) -> None:
+        """Take up what players had done to the game by the time of the latest frame."""
+        while due := self._lateness.next_due():
+            self._apply(*due)
+
+    def _apply(self, given: Input, rest: Rest | None = None) -> None:
+        ends, before = self._ends, Before.of(self._ends)
+        verdict = ends.take(given, self._session.snapshot.setup)
         if self._journal:
-            self._journal.note(before, rest or given, self._state)
-        write_events(self._session, before.game.id, events, self._journal)
-        self._game = self._session.snapshot.game
-        if (game := GameInfo.of(self._game)) != self._state.game:
-            self._state, events = machine.step(self._state, game, self._session.snapshot.setup)
-            write_events(self._session, game.id, events, self._journal)
+            self._journal.note(before, rest or given, ends)
+        self._writer_id = threading.get_ident()
+        try:
+            self._write(verdict)
+        finally:
+            self._writer_id = 0
+        if isinstance(given, GameInfo) and not ends.state.marks:
+            self.observer.look_again()
         if self._journal:
-            self._journal.remember(self._state)
+            self._journal.remember(ends, self._is_paused)
+
+    def _write(self, verdict: Verdict | None) -> None:
+        ends, config = self._ends, self._session.snapshot.setup
+        writer = GameWriter(self._session, ends.state.game.id)
+        if verdict:
+            writer.record(
+                verdict, ends.position, self._journal.reading(verdict.judged) if self._journal else None
+            )
+            self._explain(verdict.ending.explanation)
+        elif ends.state.phase == "draw" and (winner := ends.draw_winner(config)):
+            writer.write(DrawWon(winner, by="camera"))
+        # The players may have done more by now, at times whose frames are still to come.
+        if self._lateness:
+            return
+        if verdict:
+            ends.state = replace(ends.state, game=replace(ends.state.game, end=GameInfo.of(self._game).end))
+        if verdict or GameInfo.of(self._game).stage != ends.state.game.stage:
+            ends.take_own(GameInfo.of(self._game), config)
+        state, end = ends.state, ends.state.entered or ends.state.game.end
+        if end and state.sight and not (state.game.in_draw or state.reopened or state.best.finished):
+            calls = (likely_calls(state.stories, least) for least in (LIKELY_CALL, UNLIKELY_CALL))
+            writer.mirror(end, state.best.shots, next(calls), next(calls), ends.position)
+            if not self._lateness:
+                ends.state = replace(state, game=GameInfo.of(self._game))
 
     def _sign(self) -> LiveSign:
         if self._fault or self._is_paused:
@@ -166,11 +223,8 @@ class Follower:
         return "clearing" if status in ("ready", "hand") and self._view.play.get("needs_clearing") else status
 
     def _publish(self, view: LiveView) -> None:
-        snapshot = self._session.snapshot
-        shown, self._view = (
-            self._view,
-            replace(view, play=play_json(self._state, snapshot.game, snapshot.setup)),
-        )
+        snapshot, shown = self._session.snapshot, self._view
+        self._view = replace(view, play=play_json(self._ends, snapshot.game, snapshot.setup))
         self._publish_sign(shown)
 
     def _publish_sign(self, shown: LiveView) -> None:
@@ -179,11 +233,3 @@ class Follower:
         if self._view is not shown and (self._view != shown or SLOT not in self._session.snapshot.slots):
             self._sign_s = self._at_s
             self._session.publish(SLOT, self._view)
-
-
-def _lie_alike(one: EndState, other: EndState, tolerance: float) -> bool:
-    ones, others = (
-        {piece.id: piece.at for piece in state.pieces if piece.presence == "seen" and not piece.out_by}
-        for state in (one, other)
-    )
-    return ones.keys() == others.keys() and all(math.dist(ones[key], others[key]) < tolerance for key in ones)

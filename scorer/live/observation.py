@@ -1,53 +1,46 @@
-"""What the camera reports each time the board comes to rest. Lengths are in house radii."""
+"""What the camera reports each time the board comes to rest, and the same as the stories take it."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+
+import cv2
+import numpy as np
 
 from calibration.arrays import Point
-from calibration.numerics import depth_in
+from calibration.layout import Area
+from calibration.numerics import as_points
+from scorer.config import TableConfig
+from scorer.live.story.sheet import Sheet
+from scorer.live.story.sight import Mark, Sight
+from scorer.live.story.tracks import NO_MOTION, Motion
+from scorer.pieces.pooling.view import View
 from scorer.position import Position
 
-Polygon: TypeAlias = tuple[Point, ...]
-
-NEVER_SEEN_S = 1e9  # before the first rest; finite, so that JSON can hold it
-
-
-@dataclass(frozen=True)
-class Track:
-    """Something of a piece's size that moved with no hand on it."""
-
-    times_s: tuple[float, ...]
-    points: tuple[Point, ...]
-
-    def __post_init__(self) -> None:
-        if not 2 <= len(self.points) == len(self.times_s):
-            raise ValueError("A track has two or more points, each with its time.")
-
-    @property
-    def duration_s(self) -> float:
-        return self.times_s[-1] - self.times_s[0]
-
-    @property
-    def travel(self) -> float:
-        return max(math.dist(self.points[0], point) for point in self.points)
-
-
-@dataclass(frozen=True)
-class Motion:
-    """What happened between two rests."""
-
-    tracks: tuple[Track, ...] = ()  # in the order in which they began
-    hands: tuple[Polygon, ...] = ()  # everywhere that a hand or a broom has been
-    unseen_s: float = 0.0  # for how long the camera was away, covered or knocked
-
-    def hand_reached(self, point: Point) -> bool:
-        return any(depth_in(hand, point) >= 0 for hand in self.hands)
+HULL_TOLERANCE = 0.02  # house radii
 
 
 @dataclass(frozen=True)
 class Observation:
     at_s: float
     position: Position  # as the photo detector reads it
-    motion: Motion = Motion()
+    motion: Motion = NO_MOTION
     after_pause: bool = False  # whatever has happened since the last rest was not play
+    is_backlog: bool = False  # its frames came faster than they were taken
+
+    def sight(self, config: TableConfig) -> Sight:
+        position = self.position
+        sheet = Sheet(
+            config.rules, position.board.layout, position.shape.radius, _hull(View(position).viewpoint.field)
+        )
+        marks = tuple(
+            Mark(0, piece.colour, piece.at, piece.probability, piece.colour_probability, index)
+            for index, piece in enumerate(position.pieces)
+        )
+        covers = (_hull(cover.outline) for cover in position.covers if cover.outline)
+        areas, teams = tuple(one for one in covers if len(one.outline) > 2), config.teams or position.teams
+        return Sight(self.at_s, sheet, teams, marks, areas, self.motion, self.after_pause, self.is_backlog)
+
+
+def _hull(points: Sequence[Point]) -> Area:
+    hull = cv2.approxPolyDP(cv2.convexHull(np.array(points, np.float32)), HULL_TOLERANCE, closed=True)
+    return Area(as_points(np.asarray(hull, float).reshape(-1, 2)))

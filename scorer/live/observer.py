@@ -14,8 +14,9 @@ from calibration.board import Board
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.board_tracker import FittedBoard
-from scorer.live.observation import NEVER_SEEN_S, Observation
-from scorer.live.stabiliser import Stabiliser, SteadyFrame
+from scorer.live.observation import Observation
+from scorer.live.stabiliser import NO_DRIFT, Stabiliser, SteadyFrame
+from scorer.live.story.tracks import NEVER_SEEN_S
 from scorer.live.tracker import Activity, MotionTracker
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.locate import Locate, locate_board
@@ -31,10 +32,11 @@ PAUSE_S = 0.19  # of stillness after a shot, which is a rest too if the next sho
 FIDGET_S = 1.0  # for which a hand that moves outside the house delays a reading
 BUSY_INTERVAL_S = 2.5  # between readings while it goes on moving
 MAX_FRAME_GAP_S = 1.2  # a whole shot could fit in a longer one
+SLOW_FRAME_S = 0.45  # and in this, enough of one to lose its track
 RETRY_S = 2.0  # between searches for a board that is not there
 MIN_SHARPNESS = 0.92  # as a share of what it was at the fit
 HUNTING_S, BLURRED_S = 1.0, 3.0  # autofocus is back after the first; after the second the blur is measured
-AVERAGED_FRAMES, SAME_SHIFT_PX = 4, 0.1
+AVERAGED_FRAMES, SAME_DRIFT_PX = 4, 0.1
 NEW_LIGHT, LIGHT_CHECK_S = 0.15, 1.0  # the change in any channel that calls for a new exposure
 SECOND_LOOK_S = 0.3  # after a reading, for the next to be of other frames
 BARE_REACH = 1.3  # house radii; pieces farther out may be waiting beside the board
@@ -92,7 +94,7 @@ class _Watch:
         self.was_covered = was_covered  # when it was found; None until the first reading tells
         self.stabiliser = Stabiliser(board, picture.bgr)
         steady = self.stabiliser.steady(picture.bgr)
-        self.fit = FittedBoard(board, picture, steady, np.zeros(2))
+        self.fit = FittedBoard(board, picture, steady, NO_DRIFT)
         self.tracker = MotionTracker(self.stabiliser, board.layout, steady)
         self.timers = _Timers(at_s, at_s)
         self.still_frames = deque([_Frame(at_s, picture, steady)], maxlen=AVERAGED_FRAMES)
@@ -130,9 +132,8 @@ class Observer:
         self.light_changed_s = -math.inf
         self._watch: _Watch | None = None
         self._position: Position | None = None
-        self._is_due = self._has_moved = (
-            False  # a reading is wanted anyway; or if the motion came to anything
-        )
+        self._is_due = False  # a reading is wanted, whatever has moved
+        self._has_moved = False  # one is, if the motion came to anything
         self._frame_s = self._searched_s = -math.inf
         self._unseen_s = NEVER_SEEN_S
 
@@ -165,15 +166,15 @@ class Observer:
         if self._watch is None:
             self._search(picture, at_s)
             return None
-        return self._watch_frame(
-            self._watch, _Frame(at_s, picture, self._watch.stabiliser.steady(picture.bgr))
-        )
+        frame = _Frame(at_s, picture, self._watch.stabiliser.steady(picture.bgr))
+        return self._watch_frame(self._watch, frame, gap_s)
 
-    def _watch_frame(self, watch: _Watch, frame: _Frame) -> Rest | None:
+    def _watch_frame(self, watch: _Watch, frame: _Frame, gap_s: float) -> Rest | None:
         moved, rest = watch.tracker.moved(frame.steady, frame.at_s), None
         if moved is not None:
             rest = self._read(watch, frame.at_s) if watch.has_paused() else None
             self._follow(watch, frame, moved)
+            self._unseen_s += gap_s if SLOW_FRAME_S < gap_s <= MAX_FRAME_GAP_S else 0
         watch.still_frames.append(frame)
         self._is_due |= watch.has_new_light(frame)
         is_ready = (self._is_due or self._has_moved) and watch.timers.is_at_rest(frame.at_s)
@@ -239,8 +240,7 @@ class Observer:
         hints = self._hints(watch.tracker.changed_places(steady, self._piece_radius))
         if watch.fit.light_change(steady) > NEW_LIGHT:
             self.light_changed_s = at_s
-        shift_px = watch.stabiliser.exact_shift_px(picture.bgr)
-        fit = watch.fit.updated(picture, steady, shift_px) if steady.alignment.is_aligned else None
+        fit = watch.fit.updated(picture, steady, watch.stabiliser) if steady.alignment.is_aligned else None
         board = fit.board if fit else watch.fit.found_again(picture, self._find)
         position = detect_pieces(picture, self._config(), board=board, hints=hints) if board else None
         if position is None:
@@ -292,7 +292,7 @@ def _averaged(frames: Sequence[_Frame]) -> Picture:
         frame.picture.bgr
         for frame in frames
         if frame.picture.bgr.shape == last.picture.bgr.shape
-        and math.dist(frame.steady.alignment.shift_px, last.steady.alignment.shift_px) <= SAME_SHIFT_PX
+        and math.dist(frame.steady.alignment.drift_px, last.steady.alignment.drift_px) <= SAME_DRIFT_PX
         and frame.steady.alignment.sharpness >= MIN_SHARPNESS * last.steady.alignment.sharpness
     ]
     mean = alike[0]

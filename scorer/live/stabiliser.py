@@ -27,7 +27,11 @@ MIN_LANDMARKS = 20  # with fewer, one hand could outvote the print
 MIN_CORRELATION = 0.6  # of a landmark's profile with its first, below which it is covered or gone
 MIN_MATCHED = 0.3  # of the landmarks; a forearm and a full house leave more
 STEADY_PX = 0.03  # a smaller shift is not worth warping the frame again
-MAX_RESIDUAL_PX = 0.25  # left by a shift alone; more means that the board or the camera has turned
+MAX_RESIDUAL_PX = 0.25  # more means that the board or the camera has jumped
+LEVER_PX = 2 * HOUSE_RADIUS_PX  # from the middle: where a drift's last six terms move the print by their size
+# In landmarks' worth. A shift is believed at once; a turn, a zoom or a tilt only when many agree.
+RIDGE = np.array([0.1, 0.1, *[1.0] * 6])
+NO_DRIFT = np.zeros(8)
 ITERATIONS = 3
 
 
@@ -43,10 +47,10 @@ def near_board(layout: Layout, points: Floats, margin: float) -> Mask:
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    shift_px: Floats  # of the print since the first frame, in a steady frame's pixels
+    drift_px: Floats  # of the print since the first frame: a homography's terms, in a steady frame's pixels
     levels: Image  # across the print's edges, a row for each landmark
     profiles: Floats  # the same, freed of the light's level and contrast
-    is_aligned: bool  # False once a shift no longer explains where the print is
+    is_aligned: bool  # False once no drift explains where the print is
 
     @cached_property
     def sharpness(self) -> float:
@@ -60,7 +64,7 @@ class SteadyFrame:
 
 
 class Stabiliser:
-    """Follows the print's edges from frame to frame, so that a swaying camera is not taken for motion."""
+    """Follows the print's edges from frame to frame, so that a camera in a hand is not taken for motion."""
 
     def __init__(self, board: Board, bgr: Image) -> None:
         self._camera = camera = board.camera
@@ -73,50 +77,67 @@ class Stabiliser:
         width, height = np.maximum(np.ptp(pixels, axis=0) / self._step_px, 8).astype(int).tolist()
         self._size = width, height
         self.points = self.to_board(np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1))
-        small = self._warp(bgr, np.zeros(2))
-        pixels, self._normals = _landmarks(small, self.points, board.layout)
-        self._places = (pixels[:, None] + ACROSS_PX[:, None] * self._normals[:, None]).astype(np.float32)
+        small = self._warp(bgr, NO_DRIFT)
+        pixels, normals = _landmarks(small, self.points, board.layout)
+        self._places = (pixels[:, None] + ACROSS_PX[:, None] * normals[:, None]).astype(np.float32)
+        moves = (_mapped(self._homography(term), pixels) - pixels for term in np.eye(len(NO_DRIFT)))
+        self._slopes = np.column_stack([(move * normals).sum(axis=1) for move in moves])
         self._in_house = length(self.to_board(pixels)) < HOUSE_EDGE
         levels = self._levels(small)
         self._reference = _profiles(levels)
         self._offset_weights = _offset_weights(self._reference)
-        self._alignment = Alignment(np.zeros(2), levels, self._reference, True)
+        self._alignment = Alignment(NO_DRIFT, levels, self._reference, True)
 
     def to_board(self, pixels: Floats) -> Floats:
         return self._camera.to_board(self._origin_px + (pixels + 0.5) * self._step_px - 0.5)
 
+    def turn_of(self, board: Board, drift_px: Floats) -> float:
+        """By how much a later fit has turned about the button, which its rings cannot tell it."""
+        pixels = self._places[:, len(ACROSS_PX) // 2]
+        seen = board.camera.to_board(_mapped(self._to_frame(board.camera.lens.size_px[0], drift_px), pixels))
+        return float(np.angle(np.vdot(self.to_board(pixels) @ (1, 1j), seen @ (1, 1j))))
+
     def steady(self, bgr: Image) -> SteadyFrame:
         """The frame may have any size, but must have the shape of the first."""
-        small = self._warp(bgr, self._alignment.shift_px)
+        small = self._warp(bgr, self._alignment.drift_px)
         levels = self._levels(small)
         changed = np.count_nonzero(cv2.absdiff(levels, self._alignment.levels) > SAME_LEVEL)
         if changed > MAX_CHANGED * levels.size:
             small, self._alignment = self._aligned(bgr, small)
         return SteadyFrame(small, self._alignment)
 
-    def exact_shift_px(self, bgr: Image) -> Floats:
-        """Finer than `Alignment.shift_px`, which lets small shifts pass."""
-        shift_px = self._alignment.shift_px
-        return shift_px + self._misalignment(_profiles(self._levels(self._warp(bgr, shift_px))))[0]
+    def exact_drift_px(self, bgr: Image) -> Floats:
+        """Finer than `Alignment.drift_px`, which lets small shifts pass."""
+        drift_px = self._alignment.drift_px
+        return drift_px + self._misalignment(_profiles(self._levels(self._warp(bgr, drift_px))))[0]
 
     def _aligned(self, bgr: Image, small: Image) -> tuple[Image, Alignment]:
-        shift_px = self._alignment.shift_px
+        drift_px = self._alignment.drift_px
         for _ in range(ITERATIONS):
             step_px, is_aligned = self._misalignment(_profiles(self._levels(small)))
             if math.hypot(*step_px) < STEADY_PX:
                 break
-            shift_px = shift_px + step_px
-            small = self._warp(bgr, shift_px)
+            drift_px = drift_px + step_px
+            small = self._warp(bgr, drift_px)
         levels = self._levels(small)
-        return small, Alignment(shift_px, levels, _profiles(levels), is_aligned)
+        return small, Alignment(drift_px, levels, _profiles(levels), is_aligned)
 
-    def _warp(self, bgr: Image, shift_px: Floats) -> Image:
-        """Reads four pixels for each of its own: the same spots of the board each time, so none aliases."""
-        scale = bgr.shape[1] / self._camera.lens.size_px[0]
+    def _homography(self, drift_px: Floats) -> Floats:
+        """From where the print was in a steady frame to where it is."""
+        x, y, a, b, c, d, e, f = (drift_px / LEVER_PX).tolist()
+        from_unit = np.array([[LEVER_PX, 0, self._size[0] / 2], [0, LEVER_PX, self._size[1] / 2], [0, 0, 1]])
+        return np.asarray(from_unit @ [[1 + a, b, x], [c, 1 + d, y], [e, f, 1]] @ np.linalg.inv(from_unit))
+
+    def _to_frame(self, width_px: int, drift_px: Floats) -> Floats:
+        scale = width_px / self._camera.lens.size_px[0]
         step = self._step_px * scale
-        left, top = (self._origin_px * scale + (shift_px + 0.5) * step - 0.5).tolist()
-        matrix, flags = np.array([[step, 0, left], [0, step, top]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        small = cv2.warpAffine(bgr, matrix, self._size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        left, top = (self._origin_px * scale + 0.5 * step - 0.5).tolist()
+        return np.asarray(np.array([[step, 0, left], [0, step, top], [0, 0, 1]]) @ self._homography(drift_px))
+
+    def _warp(self, bgr: Image, drift_px: Floats) -> Image:
+        """Reads four pixels for each of its own: the same spots of the board each time, so none aliases."""
+        matrix, flags = self._to_frame(bgr.shape[1], drift_px), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        small = cv2.warpPerspective(bgr, matrix, self._size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(cv2.GaussianBlur(small, (3, 3), 0), np.uint8)
 
     def _levels(self, small: Image) -> Image:
@@ -126,15 +147,19 @@ class Stabiliser:
         """One Lucas-Kanade step, and whether the print lies where it did once that is taken."""
         matched = (profiles * self._reference).sum(axis=1) > MIN_CORRELATION
         if matched.sum() < max(MIN_LANDMARKS, MIN_MATCHED * len(matched)):
-            return np.zeros(2), len(matched) < MIN_LANDMARKS
+            return NO_DRIFT, len(matched) < MIN_LANDMARKS
         offsets_px = (profiles * self._offset_weights).sum(axis=1)
-        step_px = robust_fit(self._normals[matched], offsets_px[matched], (0, 0), (1.5, 0.6), ridge=0.1)
-        residuals_px = np.where(matched, np.abs(offsets_px - self._normals @ step_px), np.inf)
+        step_px = robust_fit(self._slopes[matched], offsets_px[matched], NO_DRIFT, (1.5, 0.6), RIDGE)
+        residuals_px = np.where(matched, np.abs(offsets_px - self._slopes @ step_px), np.inf)
         # A turn about the button moves no ring, so the landmarks outside the house are heard on their own.
         groups = (residuals_px[self._in_house], residuals_px[~self._in_house])
         return step_px, all(
             np.mean(group < MAX_RESIDUAL_PX) > MIN_MATCHED for group in groups if len(group) >= MIN_LANDMARKS
         )
+
+
+def _mapped(homography: Floats, pixels: Floats) -> Floats:
+    return np.asarray(cv2.perspectiveTransform(np.asarray(pixels, float)[None], homography)[0])
 
 
 def _landmarks(small: Image, points: Floats, layout: Layout) -> tuple[Floats, Floats]:

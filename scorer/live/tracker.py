@@ -12,8 +12,8 @@ from calibration.layout import Layout
 from calibration.numerics import length
 from scorer.live.association import assign
 from scorer.live.motion import MIN_MOVED_PX, SQUARE, Window, change_between, outlines_of, window_around
-from scorer.live.observation import Motion, Polygon, Track
 from scorer.live.stabiliser import HOUSE_RADIUS_PX, Stabiliser, SteadyFrame, near_board
+from scorer.live.story.tracks import Motion, Polygon, Track
 
 # A change that is not this many times the least counts only close to a piece that has just moved, as when
 # a spinning coin crosses a ring of its own colour.

@@ -1,18 +1,25 @@
 """Following a game in a video, with nobody touching anything."""
 
-from collections.abc import Iterable
-from typing import Any, Protocol
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeAlias
 
 from calibration.arrays import Image
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
-from scorer.live.observer import Observer
+from scorer.live.houses import Houses
+from scorer.live.observer import Rest
+from scorer.pieces.locate import locate_board
+from scorer.rules.events import Started
 from scorer.rules.game import Game
-from scorer.rules.ruleset import Colour
-from scorer.rules.terms import GameConfig
+from scorer.rules.terms import MAX_ENDS, GameConfig, Options, Team
 from scorer.scoring.pipeline import SURE_OF_GAME, games_in
-from scorer.session import Session
+from scorer.session import Invalid, Session
+
+MAX_FPS = 20  # a faster video shows nothing more, so only some of its frames are looked at
+NO_HOUSE = "No curling house was found at rest in this video; film the rings from above."
 
 
 class Timed(Protocol):
@@ -22,12 +29,21 @@ class Timed(Protocol):
     def at_s(self) -> float: ...
 
 
-def possible_games(frames: Iterable[Timed], config: TableConfig) -> list[TableConfig]:
+# The frames from the start, for the step that is named.
+Rewind: TypeAlias = Callable[[str], Generator[Timed, None, None]]
+
+
+def _rests(frames: Generator[Timed, None, None], config: TableConfig) -> Iterator[Rest]:
+    houses = Houses(lambda: config, locate_board, lambda: True)
+    with closing(frames):
+        yield from filter(None, (houses.see(Picture(frame.bgr), frame.at_s) for frame in frames))
+
+
+def _possible_games(rests: Iterable[Rest], config: TableConfig) -> list[TableConfig]:
     """The game that some rest makes plain, or else both, the likelier first."""
-    observer, best, possible = Observer(lambda: config), 0.0, list(config.either)
-    for frame in frames:
-        rest = observer.see(Picture(frame.bgr), frame.at_s)
-        games = games_in(rest.picture, config) if rest else []
+    best, possible = 0.0, list(config.either)
+    for rest in rests:
+        games = games_in(rest.picture, config)
         if games and games[0][0] > best:
             best, possible = games[0][0], [one for _, one, _ in games]
         if best >= SURE_OF_GAME:
@@ -35,29 +51,80 @@ def possible_games(frames: Iterable[Timed], config: TableConfig) -> list[TableCo
     return possible
 
 
-def teams_in(frames: Iterable[Timed], config: TableConfig) -> tuple[Colour, ...] | None:
-    """The first two colours seen together, or as many as there are; None if no house is ever seen."""
-    observer, teams = Observer(lambda: config), None
+def _teams(rests: Iterable[Rest]) -> list[Team]:
+    """The first two colours that are seen together."""
+    colours = None
+    for rest in rests:
+        colours = {piece.colour for piece in rest.observation.position.pieces if not piece.doubts}
+        if len(colours) == 2:
+            return [*map(Team, sorted(colours))]
+    if colours is None:
+        raise Invalid(NO_HOUSE)
+    raise Invalid("The video does not show pieces of two colours.", field="teams")
+
+
+def _follow(frames: Iterable[Timed], follower: Follower, session: Session) -> bool:
+    """Plays the session's game as the frames show it, and says whether they show a house."""
+    is_found = False
     for frame in frames:
-        if rest := observer.see(Picture(frame.bgr), frame.at_s):
-            pieces = rest.observation.position.pieces
-            teams = tuple(sorted({piece.colour for piece in pieces if not piece.doubts}))
-            if len(teams) == 2:
-                break
-    return teams
+        follower.see(frame.bgr, frame.at_s)
+        is_found |= follower.observer.status != "searching"
+        if session.snapshot.game and session.snapshot.game.next_end is None:
+            break
+    follower.finish()
+    return is_found
 
 
-def follow(frames: Iterable[Timed], config: TableConfig, terms: GameConfig) -> Game | None:
-    """The game as the frames show it; None if no house is ever seen."""
-    with Session(None, config) as session:
-        game_id, follower, found = session.start(terms).id, Follower(session, keeps_evidence=False), False
-        for frame in frames:
-            follower.see(frame.bgr, frame.at_s)
-            found |= follower.observer.status != "searching"
-            if session.snapshot.game and session.snapshot.game.next_end is None:
-                break
-        follower.finish()
-        return session.game(game_id) if found else None
+@dataclass(frozen=True)
+class Filmed:
+    """A video's game, in a session of its own."""
+
+    session: Session
+    game: Game
+    explanations: list[tuple[str, ...]]  # of each end
+
+    def save(self, history: Session) -> Game:
+        """With its pictures. A video that stops between ends shows a whole game."""
+        started, *entries = self.session.record(self.game.id).entries
+        if self.game.ends and self.game.terms.ends == MAX_ENDS and not self.game.play.shots:
+            started = replace(started, event=Started(replace(self.game.terms, ends=len(self.game.ends))))
+        ours, theirs = self.session.attachments, history.attachments
+        for source, target in ((ours.pictures, theirs.pictures), (ours.frames, theirs.frames)):
+            for at_s, name, _ in source.oldest_first():
+                target.write(name, source.read(name) or b"", at_s)
+        history.adopt([(self.game.id, [started, *entries])])
+        return history.game(self.game.id)
+
+
+@contextmanager
+def filmed_game(
+    rewind: Rewind,
+    setup: TableConfig,
+    ends: int | None = None,
+    *,
+    guard_zone: bool = False,
+    to_save: bool = False,
+) -> Iterator[Filmed]:
+    """The game and the teams are told from the video, unless they are given. Raises `Invalid`."""
+    games = _possible_games(_rests(rewind("Finding the game"), setup), setup) if setup.otherwise else [setup]
+    one, other = [*map(Team, games[0].teams or ())] or _teams(_rests(rewind("Finding the teams"), games[0]))
+    with ExitStack() as opened:
+        readings = []
+        for config in games:
+            is_ice, told = config.rules.name == "ice", list[tuple[str, ...]]()
+            options = Options(free_guard_zone=guard_zone, world_curling_guard_zone=guard_zone and is_ice)
+            session = opened.enter_context(Session(None, config))
+            terms = GameConfig(
+                config.rules.name, ends or MAX_ENDS, config.pieces, (one, other), None, options
+            )
+            game_id = session.start(terms).id
+            follower = Follower(session, keeps_evidence=to_save, explain=told.append)
+            if not _follow(opened.enter_context(closing(rewind("Following play"))), follower, session):
+                raise Invalid(NO_HOUSE)
+            readings.append(Filmed(session, session.game(game_id), told))
+        if len({tuple((end.team, end.points) for end in one.game.ends) for one in readings}) > 1:
+            raise Invalid("These could be coins or stones, and the score hangs on it.", field="game")
+        yield readings[0]
 
 
 def record_json(game: Game) -> dict[str, Any]:

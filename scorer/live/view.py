@@ -6,9 +6,13 @@ from typing import Any, Literal, TypeAlias
 
 from calibration.arrays import Point
 from scorer.config import TableConfig
-from scorer.live.end.calls import targets_reached
-from scorer.live.end.rescoring import strays
-from scorer.live.end.state import EndState, ScoredPosition, TrackedPiece
+from scorer.live.ends import EndFollower
+from scorer.live.judging import MESSAGES, Judged
+from scorer.live.story.calls import targets_reached
+from scorer.live.story.sight import Mark
+from scorer.live.story.state import State
+from scorer.live.story.story import Piece
+from scorer.position import Position
 from scorer.rules.game import Game
 from scorer.scoring.decision import Decision, ScoredPiece
 from scorer.scoring.question import likely_scores, question_of
@@ -92,82 +96,103 @@ def _headline(decision: Decision, game: Game | None, config: TableConfig) -> str
     return f"{name} {'lies' if decision.status == 'scored' else 'may lie'} {score.points}"
 
 
-def _detail(state: EndState, latest: ScoredPosition, config: TableConfig) -> str:
+def _detail(state: State, latest: Judged, config: TableConfig) -> str:
     """What stands in the way of the call, or else the gap that decides it, if that is small."""
-    decision, doubt = latest.decision, latest.doubt
-    is_being_cleared = any(piece.is_displaced for piece in state.pieces)
-    if state.phase in ("waiting", "entered") or is_being_cleared or not (decision and decision.position):
+    decision, reason = latest.decision, latest.reason
+    if state.phase in ("waiting", "entered") or state.best.handled_s or not (decision and decision.position):
         return ""
-    if doubt and doubt.reason != "too_close":
-        return DOUBT_WORDS.get(doubt.reason, doubt.message).format(piece=config.rules.piece_word)
+    if reason and reason != "too_close":
+        words = DOUBT_WORDS.get(reason) or MESSAGES.get(reason) or decision.message
+        return words.format(piece=config.rules.piece_word)
     gap = deciding_gap(decision, config, "camera")
     return gap[1] if gap and abs(gap[0].gap) < decision.position.shape.radius else ""
 
 
-def _piece(piece: TrackedPiece, scored: ScoredPiece | None, config: TableConfig) -> Json:
-    at, mm = scored.piece.at if scored else piece.at, config.mm_per_radius
-    unscored = "out" if piece.role == "played" or piece.is_ruled else piece.role
+def _piece(mark: Mark, piece: Piece | None, scored: ScoredPiece | None, config: TableConfig) -> Json:
+    at, mm = scored.piece.at if scored else mark.at, config.mm_per_radius
+    unplayed = "ignored" if mark.said == "ignored" else "out" if mark.said == "out_of_play" else "spare"
     return {
-        "id": piece.id,
-        "colour": piece.colour,
+        "colour": (piece or mark).colour,
         "at": _rounded(at),
-        "state": unscored if scored is None else "in_play" if scored.in_play else "out",
+        "state": unplayed if scored is None else "in_play" if scored.in_play else "out",
         "counts": bool(scored and scored.counts),
-        "hidden": piece.presence == "covered",
-        "remove": piece.out_by == "free_guard_zone",
+        "hidden": bool(piece and piece.presence == "covered"),
+        "remove": bool(piece and piece.out_by == "free_guard_zone"),
         "distance_mm": mm and round(math.hypot(*at) * mm, 1),
     }
 
 
-def _question(state: EndState, latest: ScoredPosition, config: TableConfig) -> Json | None:
+def _question(state: State, latest: Judged, config: TableConfig) -> Json | None:
     """While the pieces lie as play left them. A close measure waits for the last shot."""
-    decision = latest.decision
+    decision, best = latest.decision, state.best
     question = decision and question_of(decision, config)
-    if not (decision and question) or state.phase in ("waiting", "entered") or state.guide:
+    if not (decision and question) or state.phase in ("waiting", "entered") or best.guide or best.handled_s:
         return None
-    is_disturbed = any(piece.is_displaced or piece.presence == "covered" for piece in state.played)
-    if is_disturbed or (state.phase, decision.status) == ("playing", "too_close"):
+    is_covered = any(piece.presence == "covered" for piece in best.pieces)
+    if is_covered or (state.phase, decision.status) == ("playing", "too_close"):
         return None
-    ids = dict(enumerate(latest.ids))
+    ids = {index: piece.id for index, piece in enumerate(latest.pieces)}
     answers = [
         {"label": one.label, "colour": one.colour, "says": asdict(one.correction.renumbered(ids))}
         for one in question.answers
-        if one.correction and one.correction.pieces
+        if one.correction
     ]
-    asked = {"words": question.words, "answers": answers, "rest": latest.rest}
+    asked = {"words": question.words, "answers": answers, "rest": latest.lie.rest}
     return asked | {"likely_scores": likely_scores(decision)} if answers else None
 
 
-def _guide(state: EndState) -> list[Json] | None:
-    if state.guide is None:
+def _offer(state: State, position: Position, game: Game | None) -> Json | None:
+    """A change to the game's colours, or its pieces a side, that play has shown to be needed."""
+    if game is None or game.next_end is None:
         return None
-    return [
-        {"colour": target.colour, "at": _rounded(target.at), "reached": is_reached, "piece": target.id}
-        for target, is_reached in zip(state.guide.targets, targets_reached(state), strict=True)
-    ]
+    colours, pieces, word = game.terms.colours, state.terms.learnt_pieces, game.terms.rules.piece_word
+    if len(seen := position.colours_seen) == 2 and not position.covers and len(position.pieces) > 1:
+        new = iter(colour for colour in seen if colour not in colours)
+        changed = [colour if colour in seen else next(new) for colour in colours]
+        words = " and ".join(changed)
+        return {
+            "words": f"These look {words}.",
+            "label": f"The teams are {words}",
+            "says": {"colours": changed},
+        }
+    if pieces and pieces != game.terms.pieces:
+        words = f"Each side played {pieces} {word}s, not {game.terms.pieces}."
+        return {"words": words, "label": f"We play {pieces} a side", "says": {"pieces": pieces}}
+    return None
 
 
-def play_json(state: EndState, game: Game | None, config: TableConfig) -> Json:
+def play_json(ends: EndFollower, game: Game | None, config: TableConfig) -> Json:
     """The board, the pieces and the call; empty until the board has been seen."""
-    position, latest = state.position, state.latest
+    state, position, latest = ends.state, ends.position, ends.latest
     if position is None or latest is None or latest.decision is None:
         return {}
-    decision = latest.decision
-    scored = {latest.ids[piece.index]: piece for piece in decision.pieces}
-    leftovers = state.phase == "waiting" and game and game.ends and strays(state, position, config)
+    decision, guide = latest.decision, state.best.guide
+    scored = {latest.pieces[one.index].mark: one for one in decision.pieces}
+    leftovers = state.phase == "waiting" and game and game.ends and latest.lie.strays
+    reached = zip(
+        guide.targets if guide else (), targets_reached(state.best, position.shape.radius), strict=True
+    )
     return {
         "stage": state.phase if state.phase in ("practice", "draw") else "end",
-        "end": (state.next_game or state.game).end,
+        "end": state.game.end,
         "game": config.rules.name,
         "teams": list(config.teams or position.teams),
         "board": asdict(board_diagram(position)),
         "piece_radius": round(position.shape.radius, 4),
-        "pieces": [_piece(piece, scored.get(piece.id), config) for piece in state.pieces if piece.is_present],
+        "pieces": [
+            {"id": number, **_piece(mark, piece, scored.get(mark.id), config)}
+            for number, (mark, piece) in ends.shown().items()
+        ],
         "status": decision.status,
         "lying": decision.score and {"team": decision.score.team, "points": decision.score.points},
         "headline": _headline(decision, game, config),
         "detail": _detail(state, latest, config),
         "question": _question(state, latest, config),
-        "guide": _guide(state),
+        "offer": _offer(state, position, game),
+        "guide": guide
+        and [
+            {"colour": one.colour, "at": _rounded(one.at), "reached": is_there, "piece": one.id}
+            for one, is_there in reached
+        ],
         "needs_clearing": state.phase == "entered" or bool(leftovers),
     }

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scorer.rules import events as e
 from scorer.rules.game import Game
@@ -77,6 +78,8 @@ def check(game: Game, event: e.Event) -> None:
             _check_answer(game, event)
         case e.EndCorrected() | e.PictureAttached():
             _check_amendment(game, event)
+        case e.TermsChanged(_, pieces) if any(end.points > pieces for end in game.ends):
+            raise Conflict(f"An end has scored more than {pieces}; correct it first.", field="pieces")
         case e.Conceded() if game.next_end is None:
             raise Conflict("The game is over, so it cannot be conceded.")
         case e.Undone() if game.last_step is None:
@@ -95,12 +98,21 @@ def _check_values(terms: GameConfig, event: e.Event) -> None:
         case e.PlayerRenamed():
             _check_names([event.new], "to")
             _check_distinct([[event.new]], "to")
+        case e.TermsChanged():
+            _check_terms_values(_changed(terms, event))
         case e.ShotsCorrected(_, shots) if not 0 <= shots <= 2 * terms.pieces:
             raise Invalid(f"An end has from 0 to {2 * terms.pieces} shots.", field="shots")
         case e.CallMade():
             _check_call(terms, event)
         case e.EndScored() | e.EndCorrected():
             _check_score(terms, event.team, event.points)
+
+
+def _changed(terms: GameConfig, event: e.TermsChanged) -> GameConfig:
+    one, other = (
+        replace(team, colour=colour) for team, colour in zip(terms.teams, event.colours, strict=True)
+    )
+    return replace(terms, teams=(one, other), pieces=event.pieces, first=None)
 
 
 def check_stored(events: Sequence[e.Event]) -> None:
@@ -112,15 +124,15 @@ def check_stored(events: Sequence[e.Event]) -> None:
     if not isinstance(start, e.Started):
         raise Invalid('A game begins with the event "started".')
     _check_terms_values(start.terms)
-    ends_after_step = [0]
+    after_step = [(0, start.terms)]  # the number of ends, and the terms
     for event in events[1:]:
-        _check_values(start.terms, event)
-        ends = ends_after_step[-1]
+        ends, terms = after_step[-1]
+        _check_values(terms, event)
         match event:
-            case e.Undone() if len(ends_after_step) == 1:
+            case e.Undone() if len(after_step) == 1:
                 raise Conflict("There is nothing to undo.")
             case e.Undone():
-                ends_after_step.pop()
+                after_step.pop()
             case e.EndScored(end) if end != ends + 1:
                 raise Conflict(f"End {end} cannot follow end {ends}.")
             case e.EndCorrected(end) | e.PictureAttached(end) if end > ends:
@@ -128,7 +140,8 @@ def check_stored(events: Sequence[e.Event]) -> None:
         if not 1 <= (end := getattr(event, "end", 1)) <= ends + 1:
             raise NotFound(f"End {end} has not begun.")
         if e.is_step(event):
-            ends_after_step.append(ends + isinstance(event, e.EndScored))
+            terms = _changed(terms, event) if isinstance(event, e.TermsChanged) else terms
+            after_step.append((ends + isinstance(event, e.EndScored), terms))
 
 
 def _check_distinct(sides: Sequence[Sequence[str]], field_pattern: str) -> None:

@@ -44,6 +44,16 @@ class PlayerRenamed:
 
 
 @dataclass(frozen=True)
+class TermsChanged:
+    """The teams' true colours, in their order, and the pieces a side. All that went before follows."""
+
+    colours: tuple[Colour, Colour]
+    pieces: int
+    by: Source = "player"
+    event: Literal["terms_changed"] = "terms_changed"
+
+
+@dataclass(frozen=True)
 class DrawWon:
     """The opening draw's winner, who then chooses the starting team."""
 
@@ -116,6 +126,7 @@ class EndScored:
     by: Source = "player"
     event: Literal["end_scored"] = "end_scored"
     evidence: Evidence | None = None
+    alternatives: tuple[tuple[Colour | None, int], ...] = ()  # a provisional end's other likely scores
 
     @property
     def is_by_hand(self) -> bool:
@@ -185,6 +196,7 @@ Event: TypeAlias = (
     Started
     | Renamed
     | PlayerRenamed
+    | TermsChanged
     | DrawWon
     | StarterNamed
     | ShotPlayed

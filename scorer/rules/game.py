@@ -71,6 +71,7 @@ class End:
     message: str = ""
     picture: str | None = None
     evidence: Evidence | None = None
+    alternatives: tuple[tuple[Colour | None, int], ...] = ()  # while it is provisional
     by_hand: bool = True  # whether its first score was entered without a measured position
 
     @property

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any
 
 from scorer.rules import events as e
 from scorer.rules.game import End, Game, Play, Ruling, Shot
 from scorer.rules.ruleset import Colour
 from scorer.rules.terms import GameConfig
+
+_COLOURED = ("team", "colour", "colours", "first", "alternatives")  # the fields that name a team
 
 
 def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Game:
@@ -15,8 +18,8 @@ def replay(game_id: str, events: Sequence[e.Event], started_at: str = "") -> Gam
     start = events[0]
     if not isinstance(start, e.Started):
         raise ValueError("A game begins with its start.")
-    standing = _standing(events)
-    card = _ScoreCard(start.terms)
+    standing, terms = _in_last_terms(_standing(events), start.terms)
+    card = _ScoreCard(terms)
     for revision, event in standing.items():
         card.note(revision, event)
     last_step = next((revision for revision in reversed(standing) if e.is_step(standing[revision])), None)
@@ -50,6 +53,30 @@ def _standing(events: Sequence[e.Event]) -> dict[int, e.Event]:
         if e.is_step(event):
             steps.append(revision)
     return standing
+
+
+def _in_last_terms(events: dict[int, e.Event], terms: GameConfig) -> tuple[dict[int, e.Event], GameConfig]:
+    """As if the game had been started with the colours and pieces that it was last given."""
+    retold: dict[int, e.Event] = {}
+    for revision, event in events.items():
+        if isinstance(event, e.TermsChanged):
+            names = dict(zip(terms.colours, event.colours, strict=True))
+            retold = {number: _recoloured(one, names) for number, one in retold.items()}
+            terms = replace(_recoloured(terms, names), pieces=event.pieces)
+        retold[revision] = event
+    return retold, terms
+
+
+def _recoloured(value: Any, names: dict[Colour, Colour], is_colour: bool = False) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_recoloured(part, names, is_colour) for part in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        parts = {
+            one.name: _recoloured(getattr(value, one.name), names, one.name in _COLOURED)
+            for one in fields(value)
+        }
+        return replace(value, **parts)
+    return names.get(value, value) if is_colour else value
 
 
 @dataclass
@@ -116,10 +143,24 @@ class _ScoreCard:
         match event:
             case e.EndScored(number, team, points, state, reason, message, picture, by):
                 end = End(number, team, points, state, by, Play(), reason, message, picture)
-                ends.append(replace(end, evidence=event.evidence, by_hand=event.is_by_hand))
+                ends.append(
+                    replace(
+                        end,
+                        evidence=event.evidence,
+                        alternatives=event.alternatives,
+                        by_hand=event.is_by_hand,
+                    )
+                )
             case e.EndCorrected(_, team, points, by):
                 ends[index] = replace(
-                    ends[index], team=team, points=points, state="final", by=by, reason=None, message=""
+                    ends[index],
+                    team=team,
+                    points=points,
+                    state="final",
+                    by=by,
+                    reason=None,
+                    message="",
+                    alternatives=(),
                 )
             case e.PictureAttached(_, picture, evidence) if index < len(ends):  # else its end was undone
                 ends[index] = replace(ends[index], picture=picture, evidence=evidence)

@@ -96,6 +96,7 @@ def step_phrase(step: e.Event) -> str:
             return "removal" if kind == e.REMOVED else "foul" if kind in e.FOULS else "call"
     phrases = {
         "renamed": "new names",
+        "terms_changed": "change of set",
         "draw_won": "draw",
         "starter_named": "starter",
         "call_answered": "answer",

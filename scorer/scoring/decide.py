@@ -2,8 +2,9 @@
 
 from scorer.config import TableConfig
 from scorer.position import SURE, Position
+from scorer.result import THRESHOLD
 from scorer.scoring import messages
-from scorer.scoring.decision import THRESHOLD, Decision, ScoredPiece, Status
+from scorer.scoring.decision import Decision, ScoredPiece, Status
 from scorer.scoring.doubts import variables
 from scorer.scoring.margins import closest_team, deciding_margins, line_flags, reversal
 from scorer.scoring.outcomes import weigh

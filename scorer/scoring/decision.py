@@ -10,7 +10,6 @@ from scorer.rules.end import EndScore, Removal
 
 Status = Literal["scored", "too_close", "needs_review", "no_house", "error"]
 
-THRESHOLD = 0.998  # the probability from which a score is called
 MAX_CONFIDENCE = 0.9999  # about as much as the draws and the tests can show
 MIN_ALTERNATIVE = 0.001
 UNNAMED = "unnamed"  # a team of which no piece shows, where nobody has given the colours

@@ -6,8 +6,9 @@ from itertools import chain, combinations
 
 from scorer.config import TableConfig
 from scorer.position import Position
+from scorer.result import THRESHOLD
 from scorer.rules.end import EndScore, Removal, margins
-from scorer.scoring.decision import THRESHOLD, Margin
+from scorer.scoring.decision import Margin
 from scorer.scoring.ranking import HAIR, Ranking, lie_of
 from scorer.scoring.uncertainty import INTERVAL_SDS, distance_sd, gap_sd, place_sd, tail
 

@@ -20,8 +20,9 @@ from scorer.pieces.game import stones_probability
 from scorer.pieces.locate import Locate, locate_board
 from scorer.pieces.pooling.pool import ViewsDiffer
 from scorer.position import Position
+from scorer.result import THRESHOLD
 from scorer.scoring.decide import score_position
-from scorer.scoring.decision import THRESHOLD, Decision
+from scorer.scoring.decision import Decision
 from scorer.scoring.ranking import Ranking
 from scorer.scoring.views import Frames, FurtherViews, read_frames
 

@@ -3,25 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
-from calibration.arrays import Point
 from calibration.layout import Layout
 from scorer.config import TableConfig
+from scorer.lines import lie_at
 from scorer.position import Piece, Position
 from scorer.rules.end import EndScore, Lie, Removal, counting, counting_reach, removal, score_end
 
 HAIR = 1e-9  # house radii: enough to change an order, and too little to show
-
-
-def lie_at(point: Point, layout: Layout) -> Lie:
-    """Where a point lies among the lines that were seen."""
-    return Lie(
-        to_back_line=layout.back.clearance(point) if layout.back else math.inf,
-        back_line_width=layout.back.width if layout.back else 0.0,
-        to_hog_line=layout.hog.clearance(point) if layout.hog else math.inf,
-        to_side_line=min((side.clearance(point) for side in layout.sides), default=math.inf),
-        to_board_edge=min((edge.clearance(point) for edge in layout.edges), default=math.inf),
-        depth_in_corner=max((corner.depth(point) for corner in layout.corners), default=-math.inf),
-    )
 
 
 def lie_of(piece: Piece, layout: Layout) -> Lie:

@@ -8,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 from calibration.arrays import Floats
 from scorer.pieces import fitted
 from scorer.position import Piece, Position
-from scorer.scoring.decision import THRESHOLD
+from scorer.result import THRESHOLD
 
 INTERVAL_SDS = 1.96  # half of a 95% interval
 # Errors have heavier tails than a Gaussian's: they follow Student's t, scaled to have the same interval.

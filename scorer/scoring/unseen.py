@@ -7,11 +7,11 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.numerics import depth_in, length
 from scorer.config import TableConfig
+from scorer.lines import lie_at
 from scorer.pieces.seeing.rectified import clearance
 from scorer.pieces.silhouette import centres_behind
 from scorer.position import Position
 from scorer.rules.end import removal
-from scorer.scoring.ranking import lie_at
 
 # Piece radii. A sliver this thin between the picture's edge and the last place that counts is no room.
 NO_ROOM = 0.12

@@ -1,7 +1,6 @@
 """From what was measured to what is kept: a shot's trace, and an end's evidence and files."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -20,7 +19,6 @@ from scorer.images.picture import Picture
 from scorer.pieces.colours import white_of
 from scorer.position import Piece, Position
 from scorer.rules import diagram
-from scorer.rules.ruleset import Colour
 from scorer.rules.terms import Options
 from scorer.scoring.corrections import BY_PLAYER
 from scorer.scoring.decision import Decision, Margin, ScoredPiece
@@ -62,27 +60,16 @@ class Reading:
         return "camera" if self.files else "photo"
 
 
-def shot_trace(
-    after: Decision,
-    path: Samples = (),
-    knocked: Iterable[tuple[Colour | None, Samples]] = (),
-    stop: Point | None = None,
-) -> diagram.ShotTrace:
-    """The paths share any one clock. Without `stop`, it is the piece in play on which the path ends."""
-    knocked = [(colour, samples) for colour, samples in knocked if len(samples)]
-    paths = [path, *(samples for _, samples in knocked)]
+def stored_trace(trace: diagram.ShotTrace, seen: Position | None) -> diagram.ShotTrace:
+    """Rounded and thinned, with times from the shot's start. Its paths share any one clock."""
+    paths = [trace.path, *(one.path for one in trace.knocked)]
     start_s = min((samples[0][0] for samples in paths if len(samples)), default=0.0)
-    pieces = tuple(_placed(scored) for scored in after.pieces if scored.in_play)
-    if stop is None and len(path) and after.position:
-        reach = 2 * after.position.shape.radius
-        near = [piece.at for piece in pieces if math.dist(piece.at, path[-1][1:]) < reach]
-        stop = min(near, key=lambda at: math.dist(at, path[-1][1:]), default=None)
     return diagram.ShotTrace(
-        pieces,
-        _simplified(path, start_s),
-        tuple(diagram.KnockedPiece(colour, _simplified(samples, start_s)) for colour, samples in knocked),
-        None if stop is None else _rounded(stop),
-        board_diagram(after.position) if after.position else None,
+        tuple(replace(piece, at=_rounded(piece.at)) for piece in trace.pieces),
+        _simplified(trace.path, start_s),
+        tuple(replace(one, path=_simplified(one.path, start_s)) for one in trace.knocked),
+        trace.stop and _rounded(trace.stop),
+        board_diagram(seen) if seen else None,
     )
 
 

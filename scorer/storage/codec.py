@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from scorer.rules.events import Event, PictureAttached, PlayerRenamed, Voided
+from scorer.rules.events import Event, PictureAttached, PlayerRenamed, TermsChanged, Voided
 
 VERSION = 3  # of the database; and the newest version of an event or an export
 MEASURED_FIELDS = ("trace", "evidence")  # nine tenths of a camera game's bytes
@@ -31,12 +31,13 @@ class Entry:
 
 def version_of(event: Event) -> int:
     """The first version that has this kind of event. Added fields need no new version."""
-    return {PictureAttached: 2, Voided: 2, PlayerRenamed: 3}.get(type(event), 1)
+    return {PictureAttached: 2, Voided: 2, PlayerRenamed: 3, TermsChanged: 3}.get(type(event), 1)
 
 
 def encode(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = _EVENT.dump_python(event, mode="json")
     absent = [name for name in MEASURED_FIELDS if fields.get(name) is None]
+    absent += ["alternatives"] * (not fields.get("alternatives"))
     return {"event": event.event} | {name: value for name, value in fields.items() if name not in absent}
 
 

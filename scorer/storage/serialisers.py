@@ -86,6 +86,7 @@ def _end_summary(end: End) -> Json:
         "reason": end.reason,
         "message": end.message,
         "picture": end.picture,
+        "alternatives": [{"team": team, "points": points} for team, points in end.alternatives],
     }
 
 

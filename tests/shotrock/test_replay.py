@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from scorer.session import Session
 from shotrock.cli import app
 from tests.scorer.live.videos import FPS, SIZE, at_rest, one_end, stone
 
@@ -68,3 +69,21 @@ def test_a_video_that_cannot_be_scored_gets_one_sentence(tmp_path):
     ]:
         result = replay(*arguments)
         assert (result.exit_code, words in result.output, result.output.count("\n")) == (status, True, 1)
+
+
+def test_a_replay_can_say_why(video):
+    result = replay(video, "--pieces", 1, "--explain")
+    assert "The chosen story" in result.output
+    assert "a shot out of play" in result.output
+
+
+def test_a_filmed_game_is_saved_in_history_with_its_picture(tmp_path):
+    film = write(tmp_path / "end.avi", one_end(), SIZE)
+    result = replay(
+        film, "--game=table", "--teams=red,yellow", "--pieces=1", "--save", "--data-dir", tmp_path
+    )
+    assert result.exit_code == 0
+    with Session(tmp_path) as session:
+        (game,) = (record.game for record in session.records())
+        assert (game.winner, session.snapshot.game) == ("yellow", None)
+        assert session.pictures.has(game.ends[0].picture)

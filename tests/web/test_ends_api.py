@@ -13,9 +13,10 @@ from calibration.imaging import encode_jpeg
 from calibration.layout import Layout, Line
 from scorer.images.picture import Picture
 from scorer.rules import events as e
+from scorer.rules.diagram import ShotTrace
 from scorer.rules.end import EndScore
 from scorer.session import Invalid, Session
-from scorer.session.evidence import MASK_GREY, PATH_TOLERANCE, crop_to_board, shot_trace
+from scorer.session.evidence import MASK_GREY, PATH_TOLERANCE, crop_to_board, stored_trace
 from scorer.storage.report import read_report
 from tests.playing import BLUE, RED, new_game, on_table, seen_shots, terms
 from web import create_app
@@ -76,10 +77,10 @@ def test_a_measured_ends_picture_cannot_be_replaced(end, client):
     )
 
 
-def test_a_path_is_thinned_without_changing_where_the_piece_was_at_any_time(close_reading):
+def test_a_path_is_thinned_without_changing_where_the_piece_was_at_any_time():
     times_s = np.linspace(0, 2, 120)
     path = np.column_stack([100 + times_s, -2.5 * (1 - times_s / 2) ** 2, 0.1 * times_s**2])
-    kept = np.array(shot_trace(close_reading.decision, path).path)
+    kept = np.array(stored_trace(ShotTrace((), path), None).path)
     errors = np.hypot(*(np.interp(times_s, kept[:, 0], kept[:, axis]) - path[:, axis] for axis in (1, 2)))
     assert len(kept) < 20
     assert errors.max() < 1.2 * PATH_TOLERANCE

@@ -110,6 +110,13 @@ def rename(game_id: str) -> Json:
     return _apply(game_id, body, e.Renamed(body.names, players=body.players))
 
 
+@blueprint.put("/games/<game_id>/set")
+def change_set(game_id: str) -> Json:
+    body, terms = read_body(schemas.Set), current_session().game(game_id).terms
+    pieces = terms.pieces if body.pieces is None else body.pieces
+    return _apply(game_id, body, e.TermsChanged(body.colours or terms.colours, pieces))
+
+
 @blueprint.post("/games/<game_id>/concede")
 def concede(game_id: str) -> Json:
     body = read_body(schemas.ForTeam)

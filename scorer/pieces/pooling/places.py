@@ -43,8 +43,8 @@ def _own_variances(view: View) -> Floats:
 
 
 def _covariance(view: View, inflation: Floats | float = 1.0) -> Floats:
-    shared = np.array([piece.shared for piece in view.position.pieces]).transpose(1, 0, 2)
-    shared = shared.reshape(len(shared), -1)
+    pieces = view.position.pieces
+    shared = np.reshape([*zip(*(piece.shared for piece in pieces), strict=True)], (-1, 2 * len(pieces)))
     return np.asarray(shared.T @ shared + np.diag(inflation * _own_variances(view)))
 
 

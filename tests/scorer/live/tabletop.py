@@ -18,8 +18,9 @@ from scorer import position
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
-from scorer.live.observation import NEVER_SEEN_S, Motion, Observation, Track
+from scorer.live.observation import Observation
 from scorer.live.observer import Rest
+from scorer.live.story.tracks import NEVER_SEEN_S, Motion, Track
 from scorer.rules.ruleset import RULE_SETS
 from scorer.rules.terms import GameConfig, Options, Team
 from scorer.scoring.corrections import Correction
@@ -87,9 +88,13 @@ class Tabletop:
 
     def switch_on(self):
         self.session = Session(self.folder, self.config)
-        self.follower = Follower(self.session, keeps_evidence=self.folder is not None)
+        self.at_s, self.motion, self.lag_s, self.sent_s = 0.0, Motion(unseen_s=NEVER_SEEN_S), 0.0, 0.0
+        self.follower = Follower(self.session, keeps_evidence=self.folder is not None, clock=self.clock)
         self.follower.observer.status = "ready"
-        self.at_s, self.motion = 0.0, Motion(unseen_s=NEVER_SEEN_S)
+
+    def clock(self):
+        """The machine's, which sees only the time of the frames that it has been sent."""
+        return self.sent_s + self.lag_s
 
     def restart(self):
         self.session.close()
@@ -151,9 +156,13 @@ class Tabletop:
         while wants_a_look:
             self.at_s, seconds = self.at_s + seconds, 0.3
             observations, self.motion, wants_a_look = self.faults(self.observation()), Motion(), False
-            picture = Picture(np.full((*self.board.camera.lens.size_px[::-1], 3), len(self.pieces), np.uint8))
             for observation in observations:
-                wants_a_look = self.follower.take(Rest(observation, picture))
+                wants_a_look = self.send(observation)
+
+    def send(self, observation):
+        self.sent_s = max(self.sent_s, observation.at_s)
+        picture = Picture(np.full((*self.board.camera.lens.size_px[::-1], 3), len(self.pieces), np.uint8))
+        return self.follower.take(Rest(observation, picture))
 
     def away(self, seconds):
         """What has happened since the last rest went unseen."""

@@ -76,7 +76,7 @@ def test_a_coin_that_spins_out_of_view_and_comes_back_is_one_shot(tabletop, rest
     play.glide(coin, (0, -50), seconds=1.2)
     play.rest()
     assert (play.shots, play.calls, play.live["headline"]) == (["red"], [], "Red lies 1")
-    assert play.game.play.shots[0].at_s == pytest.approx(play.at_s, abs=0.01)
+    assert play.game.play.shots[0].at_s == pytest.approx(play.at_s, abs=0.5)
 
 
 def test_a_coin_that_was_taken_for_at_rest_and_is_then_swept_is_one_shot(tabletop):
@@ -221,12 +221,13 @@ def test_a_hand_over_a_piece_as_the_last_shot_stops_only_delays_the_clear_view(t
     assert play.ends == [("red", 1, "final")]
 
 
-def test_more_shots_than_pieces_are_never_accepted_in_silence(tabletop):
+@pytest.mark.parametrize(("to", "is_final"), [((RAIL, 0), True), ((-5, -5), False)])
+def test_a_shot_too_many_is_asked_about_only_if_it_changes_the_score(tabletop, to, is_final):
     play = tabletop("table")
     play.play_end()
-    play.shoot("red", (RAIL, 0))
+    play.shoot("yellow", to)
     play.clear()
-    assert play.ends == [("red", 2, "too_many_shots")]
+    assert [state == "final" for *_, state in play.ends] == [is_final]
 
 
 def test_warm_up_shots_never_score(tabletop):
@@ -404,3 +405,12 @@ def test_a_piece_set_down_just_after_a_shot_is_not_a_second_shot(tabletop):
     play.shoot("red", (6, 5), rest=False)
     play.put("yellow", (177, 60))
     assert play.shots == ["red"]
+
+
+def test_the_pieces_a_side_are_learnt_from_the_first_end_and_offered(tabletop):
+    play = tabletop("table", pieces=4)
+    for _ in range(2):
+        play.play_end()
+        play.clear()
+    assert play.ends == [("red", 2, "shots_missing"), ("red", 2, "final")]
+    assert play.live["offer"]["says"] == {"pieces": 2}

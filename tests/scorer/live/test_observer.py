@@ -48,6 +48,9 @@ ROOMS = {
     "dim": dim,
     "shadow": shadow,
     "sway": lambda bgr, at_s: shifted(bgr, 1.2 * math.sin(14 * at_s), 0.7 * math.sin(14 * at_s)),
+    "in a hand": lambda bgr, at_s: shifted(
+        bgr, 6 * math.sin(at_s), 4 * math.sin(2 * at_s), 1.5 * math.sin(at_s)
+    ),
     "changing size": lambda bgr, at_s: bgr if int(at_s) % 2 else cv2.resize(bgr, None, fx=0.8, fy=0.8),
 }
 

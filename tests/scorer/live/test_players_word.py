@@ -96,7 +96,7 @@ def test_a_corrected_shot_count_is_believed(tabletop):
 
 
 def test_corrections_outlast_later_frames_hands_and_shots(tabletop):
-    play = tabletop("table", pieces=3)
+    play = tabletop("table")
     wrong = play.shoot("red", (20, 0))
     crumb = play.shoot("red", (0, -35))
     play.correct("recolour", wrong, colour="yellow")
@@ -107,7 +107,7 @@ def test_corrections_outlast_later_frames_hands_and_shots(tabletop):
     play.shoot("red", (-60, 50))
     assert play.live["headline"] == "Yellow lies 2"
     play.clear()
-    assert (play.ends, play.live["pieces"]) == ([("yellow", 2, "shots_missing")], [])
+    assert (play.ends, play.live["pieces"]) == ([("yellow", 2, "final")], [])
 
 
 def test_the_players_word_on_which_is_closer_settles_the_end(tabletop):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from scorer import position
-from scorer.live.observation import Motion
+from scorer.live.story.tracks import Motion
 from scorer.rules import events
 from scorer.rules.allowed import Refused
 from tests.scorer.live.tabletop import RADIUS, RAIL, Piece

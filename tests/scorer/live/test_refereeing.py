@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from scorer.live.story.tracks import Motion, Track
 from scorer.rules.events import CallAnswered, CallMade
 from tests.scorer.live.tabletop import RAIL
 
@@ -102,9 +103,19 @@ def test_one_tap_dismisses_a_call_and_the_stone_counts(tabletop):
     assert play.live["headline"] == "Red lies 1"
 
 
-def knock_out_a_guard(play, by="yellow"):
+def test_a_stone_whose_track_goes_on_with_the_one_that_it_struck_has_not_rebounded(tabletop):
+    play = tabletop("table")
+    struck = play.shoot("red", (-50, 0))
+    play.launch("yellow").at, struck.at = (-25, 0), (-135, 0)
+    few_frames = Track((4.0, 4.3, 4.6), ((3.3, 0.0), (0.6, 0.0), (-1.3, 0.0)))
+    play.motion = Motion((few_frames,))
+    play.rest()
+    assert play.live["headline"] == "Yellow lies 1"
+
+
+def knock_out_a_guard(play):
     guard = play.shoot("red", (180, 0))
-    return guard, play.shoot(by, (200, 0), hits=(guard, (RAIL, 0)))
+    return guard, play.shoot("yellow", (200, 0), hits=(guard, (RAIL, 0)))
 
 
 def test_a_guard_is_put_back_with_a_guide_that_turns_green(tabletop):
@@ -124,8 +135,10 @@ def test_a_guard_is_put_back_with_a_guide_that_turns_green(tabletop):
 
 def test_knocking_out_a_guard_of_ones_own_is_called_too(tabletop):
     play = tabletop("table", pieces=4, free_guard_zone=True)
-    knock_out_a_guard(play, by="red")
-    assert play.calls == [(2, "free_guard_zone")]
+    guard = play.shoot("red", (180, 0))
+    play.shoot("yellow", (0, 60))
+    play.shoot("red", (200, 0), hits=(guard, (RAIL, 0)))
+    assert play.calls == [(3, "free_guard_zone")]
 
 
 def test_without_the_zone_a_guard_is_simply_out(tabletop):

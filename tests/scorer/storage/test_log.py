@@ -43,7 +43,7 @@ def test_version_1_opens_whole(form, file):
     assert (stones.draw_winner, stones.ends[0].first, len(stones.ends[0].play.shots)) == (RED, BLUE, 8)
     assert (stones.unsettled[0].reason, stones.terms.options.free_guard_zone) == ("tie", True)
     kinds = {type(entry.event) for record in records for entry in record.entries}
-    assert kinds == set(get_args(e.Event)) - {e.PictureAttached, e.Voided, e.PlayerRenamed}
+    assert kinds == set(get_args(e.Event)) - {e.PictureAttached, e.Voided, e.PlayerRenamed, e.TermsChanged}
 
 
 @pytest.mark.parametrize("form", ["database", "export"])

@@ -44,5 +44,11 @@ $("file").onchange = ({ target }) => {
   target.value = "";
   if (file) importFile(file);
 };
-onState((state) => state.import && ($("progress").value = state.import.percent));
+let listed;
+onState(({ game, video, import: importing }) => {
+  if (importing) $("progress").value = importing.percent;
+  const news = JSON.stringify([game?.id, game?.ends.length, video?.game]);
+  if (listed && listed !== news) load();
+  listed = news;
+});
 addEventListener("pageshow", load); // also on coming back from a game that was changed

@@ -30,7 +30,7 @@ export class LiveBoard extends BoardDrawing {
   }
 
   drawPieces(live) {
-    const shown = live.pieces.filter((piece) => piece.state !== "ignored");
+    const shown = live.pieces;
     const counting = shown.filter((piece) => piece.counts).sort((a, b) => distance(a) - distance(b));
     for (const [id, element] of this.elements) {
       if (shown.some((piece) => piece.id === id)) continue;
@@ -47,7 +47,7 @@ export class LiveBoard extends BoardDrawing {
       element.setAttribute("class", classes.filter(Boolean).join(" "));
       element.setAttribute("aria-label", describe(piece, live));
       element.querySelector("text").textContent =
-        piece.state === "out" ? "×" : rank || initial(piece.colour, live.teams);
+        piece.state === "out" ? "×" : piece.state === "ignored" ? "" : rank || initial(piece.colour, live.teams);
     }
   }
 
@@ -80,7 +80,7 @@ export class LiveBoard extends BoardDrawing {
 }
 
 export function describe(piece, live) {
-  const states = { out: "out of play", spare: "not played in this end", in_play: "in play" };
+  const states = { out: "out of play", spare: "not played in this end", in_play: "in play", ignored: "ignored" };
   const isMeasured = piece.distance_mm != null && piece.state === "in_play";
   return [
     `${capital(piece.colour)} ${pieceWord(live.game)}`,

@@ -1,6 +1,6 @@
 // The live panel: what the camera is doing, who is lying shot, and the players' corrections.
 
-import { currentState, onLink, onState, request } from "../shared/api.js";
+import { change, currentState, onLink, onState, request } from "../shared/api.js";
 import { capital, disc, named, pieceWord, plural, teamOf } from "../shared/controls.js";
 import { $, attempt, dialog, h, icon, put, svg, toast } from "../shared/dom.js";
 import { lastShot } from "../shared/last-shot.js";
@@ -8,6 +8,7 @@ import { questionCard } from "../shared/question.js";
 import { describe, LiveBoard } from "./board.js";
 
 const PREVIEW_MS = 400;
+const RANKS = ["nearest", "second nearest", "third nearest", "fourth nearest"];
 const WITHOUT_FRAMES = ["starting", "asking", "off", "no_camera", "offline"];
 const OFFLINE = { sign: "offline", sign_words: "Offline", message: "This is the board as it last was.", guide: null };
 const HINTS = {
@@ -46,18 +47,24 @@ function correctPiece(id) {
   const now = live();
   const piece = now.pieces.find((each) => each.id === id);
   const other = now.teams.find((colour) => colour !== piece.colour);
-  const apart = (rival) => Math.abs(Math.hypot(...rival.at) - Math.hypot(...piece.at));
   const isInPlay = piece.state === "in_play";
-  const [rival] = now.pieces.filter((each) => each.state === "in_play" && each.colour === other).sort((a, b) => apart(a) - apart(b));
+  const rivals = now.pieces
+    .filter((each) => isInPlay && each.state === "in_play" && each.colour === other)
+    .sort((a, b) => Math.hypot(...a.at) - Math.hypot(...b.at));
   const isBiting = now.game !== "coin" && Math.abs(Math.hypot(...piece.at) - 1 - now.piece_radius) < now.piece_radius;
   dialog(describe(piece, now), (close) => {
     const choice = (symbol, label, action) => h("button", { onclick: () => (close(), action()) }, symbol, h("span", {}, label));
     const say = (action, more = {}) => () => correct({ action, piece: id, ...more });
+    if (piece.state === "ignored") return h("div", { class: "menu" }, choice(icon("undo"), `It is a ${pieceWord(now.game)} after all`, say("in_play")));
+    const which = () =>
+      dialog(`Closer than which ${other} ${pieceWord(now.game)}?`, (done) =>
+        h("div", { class: "menu" }, rivals.map((rival, rank) => h("button", { onclick: () => (done(), say("closer", { than: rival.id })()) }, disc(other), `The ${RANKS[rank] ?? "next"} to the button`))),
+      );
     return [
       h(
         "div",
         { class: "menu" },
-        isInPlay && rival && choice(icon("measure"), `Closer than ${other}`, say("closer", { than: rival.id })),
+        rivals.length > 0 && choice(icon("measure"), `Closer than ${other}`, rivals.length > 1 ? which : say("closer", { than: rivals[0].id })),
         other && choice(disc(other), `It is ${other}`, say("recolour", { colour: other })),
         isInPlay && isBiting && [choice(icon("check"), "In the house", say("in_house")), choice(icon("blank"), "Not in the house", say("out_of_house"))],
         isInPlay ? choice(icon("flag"), "Out of play", say("out_of_play")) : choice(icon("check"), "In play", say("in_play")),
@@ -135,6 +142,16 @@ function ask(question, game) {
   put($("live-question"), question && questionCard(question, { src, scores: question.likely_scores, game, answer: correct }));
 }
 
+let offered;
+
+/** A change to the game's colours or pieces a side, which play has shown to be needed. */
+function offer(made) {
+  if (offered === JSON.stringify(made)) return;
+  offered = JSON.stringify(made);
+  $("live-offer").hidden = !made;
+  put($("live-offer"), made && [h("p", {}, made.words), h("button", { class: "primary", onclick: attempt(() => change("PUT", "/set", made.says)) }, made.label)]);
+}
+
 let demoGame;
 
 function followDemo({ game }) {
@@ -163,6 +180,7 @@ function draw(state) {
   $("live-board").hidden = !now.board;
   put($("live-note"), now.board && (detail(now) || (isCurrent && turnLine(state))));
   ask((isCurrent && !isDisplay && !placing && now.question) || null, state.game);
+  offer((isCurrent && !isDisplay && now.offer) || null);
   if (now.board) board.draw(now);
 
   for (const id of ["live-picture", "live-measure", "live-pause"]) $(id).hidden = !hasFrames;

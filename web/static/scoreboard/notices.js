@@ -60,6 +60,9 @@ function provisional(game) {
       () => change("PUT", `/ends/${number}`, { team: end.team, points: end.points }),
       "primary",
     ),
+    (end.alternatives ?? []).map((other) =>
+      button(["Or: ", scoreWords(game, other)], () => change("PUT", `/ends/${number}`, { team: other.team, points: other.points })),
+    ),
     button("Look and change", look),
   );
 }
