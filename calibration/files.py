@@ -1,8 +1,10 @@
 """Writing a file so that a power cut leaves either the old content or the new."""
 
 import os
+import secrets
 import shutil
-import tempfile
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 DRAFT_PREFIX = ".saving-"
@@ -15,17 +17,18 @@ def write_atomically(path: Path, content: bytes, *, private: bool = False) -> No
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=DRAFT_PREFIX) as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
+    # Not in a temporary folder, whose owner-only rights a file would inherit on Windows.
+    draft = path.with_name(DRAFT_PREFIX + secrets.token_hex(4))
+    try:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if private:
-            draft.chmod(0o600)
-        elif path.exists():
+        if path.exists() and not private:
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
     _sync_folder(path.parent)
 
 
@@ -33,6 +36,8 @@ def remove_drafts(folder: Path) -> None:
     """What writes that were cut off have left in a folder, and in those directly below it."""
     for draft in [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"*/{DRAFT_PREFIX}*")]:
         shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _sync_folder(folder: Path) -> None:

@@ -2,10 +2,12 @@
 
 import logging
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, Literal
 
+from firmware import power
 from scorer.live.controller import SLOT
 from scorer.live.view import LiveView
 from scorer.rules.events import EndCorrected
@@ -15,7 +17,7 @@ log = logging.getLogger(__name__)
 
 Light = Literal["off", "ready", "busy", "look"]
 
-BOUNCE_S = 0.05
+BOUNCE_S, HOLD_S = 0.05, 4.0
 BLINKS_S: dict[Light, tuple[float, float]] = {"busy": (0.6, 0.6), "look": (0.12, 0.12)}  # on, off
 _LIGHT_OF_SIGN: dict[str, Light] = {
     "off": "off",
@@ -57,12 +59,27 @@ def button_and_lamp(
     """Drive whichever of them the environment names a pin for. A fault is logged, and play goes on."""
     with ExitStack() as stack:
         if button := _device(stack, environment, "BUTTON", "Button", bounce_time=BOUNCE_S):
-            button.when_pressed = lambda: press(session, measure)
+            _wire(button, lambda: press(session, measure))
         if led := _device(stack, environment, "LAMP", "LED"):
             lamp = _Lamp(led)
             stack.callback(session.subscribe(lamp.follow))
             lamp.follow(session.snapshot)
         yield
+
+
+def _wire(button: Any, pressed: Callable[[], None]) -> None:
+    """Where holding switches the box off, a press counts on release, so that holding confirms no score."""
+    if not power.can_switch():
+        button.when_pressed = pressed
+        return
+    was_held = threading.Event()
+
+    def held() -> None:
+        was_held.set()
+        power.switch("poweroff")
+
+    button.hold_time, button.when_held, button.when_pressed = HOLD_S, held, was_held.clear
+    button.when_released = lambda: None if was_held.is_set() else pressed()
 
 
 class _Lamp:

@@ -11,6 +11,7 @@ readonly UNITS=/etc/systemd/system
 readonly COMMAND=/usr/local/bin/shotrock
 readonly HOTSPOT_FILE=/etc/NetworkManager/system-connections/shotrock-hotspot.nmconnection
 readonly PYTHON=/usr/bin/python3 # picamera2's bindings are built for this one
+readonly POWER_UNITS=(shotrock-power@poweroff.path shotrock-power@reboot.path)
 readonly NEEDED_MB=1500
 
 usage() {
@@ -230,6 +231,19 @@ add_hotspot() {
         warn "Wi-Fi is off. Set its country with: sudo raspi-config nonint do_wifi_country GB (or US, DE, ...)"
 }
 
+add_power() {
+    packaged shotrock-power@.path | write "$UNITS/shotrock-power@.path" 644 root
+    run systemctl --quiet enable "${POWER_UNITS[@]}"
+    if systemd_runs; then run systemctl start "${POWER_UNITS[@]}"; fi
+}
+
+remove_power() {
+    [[ -e $UNITS/shotrock-power@.path ]] || return 0
+    if systemd_runs; then run systemctl stop "${POWER_UNITS[@]}"; fi
+    run systemctl --quiet disable "${POWER_UNITS[@]}"
+    run rm -f "$UNITS/shotrock-power@.path"
+}
+
 remove_unit() {
     [[ -e $UNITS/$1 ]] || return 0
     if systemd_runs; then run systemctl stop "$1"; fi
@@ -280,6 +294,7 @@ start_service() {
 remove_everything() {
     step "Removing shotrock"
     remove_hotspot
+    remove_power
     remove_unit shotrock.service
     run rm -rf "$PREFIX"
     if [[ $(readlink "$COMMAND") == "$PREFIX"/* ]]; then run rm -f "$COMMAND"; fi
@@ -313,6 +328,7 @@ main() {
     add_user
     build_release
     start_service
+    add_power
     if [[ ${setting[HOTSPOT]} == on ]]; then add_hotspot; else remove_hotspot; fi
     if $dry_run; then
         step "That was a dry run: nothing was changed."

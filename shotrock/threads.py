@@ -18,5 +18,7 @@ def calm_thread_pools() -> None:
     """
     for name in POOL_SIZES:
         os.environ.setdefault(name, "1")
+    # With these, a webcam on Windows can take minutes to open.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, MAX_ARENAS)

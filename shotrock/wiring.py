@@ -11,6 +11,7 @@ from firmware.cameras.discovery import find_camera
 from firmware.cameras.phone import PhoneCamera
 from firmware.cameras.source import CameraAbsent, FrameSource
 from firmware.cameras.webcam import Webcam, request_permission
+from firmware.doctor.box import RunningBox
 from firmware.gpio import button_and_lamp
 from firmware.loop import CameraLoop
 from firmware.watchdog import camera_fault, watched
@@ -22,6 +23,7 @@ from shotrock.join_addresses import join_networks
 from shotrock.serving import Network, Parts
 from web import Plugin
 from web.routes import live
+from web.routes.box import box_plugin
 from web.routes.demo import demo_plugin
 from web.routes.phone import no_phone_plugin, phone_plugin
 from web.routes.setup import setup_plugin
@@ -43,11 +45,14 @@ def table_parts(session: Session, camera_spec: str | None, network: Network) -> 
                 request_permission()
         is_auto = camera_spec.strip().lower() == "auto"
         parts = camera_parts(session, lambda: find_camera(camera_spec), allows_phone=is_auto)
-    demo = DemoServer(network)
+    demo, loop = DemoServer(network), parts.camera
     parts.running.append(demo)
     parts.plugins += [
         Plugin(card_routes(join_networks), links=(("Join card", "/setup/card"),)),
         demo_plugin(demo.join_url),
+        box_plugin(
+            RunningBox(session, _Mount(loop).picture if isinstance(loop, CameraLoop) else lambda: None)
+        ),
     ]
     return parts
 

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image
+from firmware.cameras.mjpeg import Mjpeg
 from firmware.cameras.source import FRAME_WIDTH_PX, CameraStalled, Frame
 from scorer.images.picture import Picture
 
@@ -26,12 +27,12 @@ class CaptureThread(threading.Thread):
 
     def __init__(
         self,
-        capture: cv2.VideoCapture,
+        capture: cv2.VideoCapture | Mjpeg,
         *,
         stalled: str,
         corrupt: str,
         retries_grabs: bool = False,
-        before_release: Callable[[cv2.VideoCapture], None] = lambda _: None,
+        before_release: Callable[[Any], None] = lambda _: None,
     ) -> None:
         """`stalled` and `corrupt` are the messages for those faults.
 
@@ -40,7 +41,7 @@ class CaptureThread(threading.Thread):
         super().__init__(name="capture", daemon=True)
         self._capture, self._stalled, self._corrupt = capture, stalled, corrupt
         self._retries_grabs, self._before_release = retries_grabs, before_release
-        self._jobs: queue.SimpleQueue[tuple[Callable[[cv2.VideoCapture], Any], Future[Any]]]
+        self._jobs: queue.SimpleQueue[tuple[Callable[[Any], Any], Future[Any]]]
         self._jobs = queue.SimpleQueue()
         self._ended = threading.Event()
         self.start()

@@ -6,6 +6,7 @@ Its address may hold a password anywhere, so no part of it goes into a name, a m
 import cv2
 
 from firmware.cameras.capture import TIMEOUT_S, CaptureSource, CaptureThread
+from firmware.cameras.mjpeg import Mjpeg
 from firmware.cameras.source import CameraAbsent
 from scorer.images.video import open_with_ffmpeg
 
@@ -27,15 +28,21 @@ class NetworkCamera(CaptureSource):
         self._address = address
 
     def open(self) -> None:
+        capture = (
+            self._rtsp() if self._address.lower().startswith("rtsp") else Mjpeg(self._address, TIMEOUT_S)
+        )
+        if not capture.grab():
+            capture.release()
+            raise CameraAbsent(NO_STREAM)
+        self._thread = CaptureThread(capture, stalled=STALLED, corrupt=CORRUPT)
+
+    def _rtsp(self) -> cv2.VideoCapture:
         parameters = [
             *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, round(OPEN_TIMEOUT_S * 1000)),
             *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, round(TIMEOUT_S * 1000)),
             *(cv2.CAP_PROP_N_THREADS, 1),  # each further decoding thread holds back a frame
         ]
-        capture = open_with_ffmpeg(self._address, parameters)
-        if not capture.isOpened():
-            raise CameraAbsent(NO_STREAM)
-        self._thread = CaptureThread(capture, stalled=STALLED, corrupt=CORRUPT)
+        return open_with_ffmpeg(self._address, parameters)
 
     def settle(self) -> None:
         """The camera keeps its own exposure."""

@@ -30,6 +30,7 @@ MAX_CLOCK_LEAD_S = 60.0  # a step this much longer than the real wait is a jump 
 MIN_RESCALED_SHARE = 0.7  # frames that shrank further for the Wi-Fi are too soft to pass for full ones
 
 STALLED = "The phone sends no pictures: unlock it, and keep its camera page open."
+STOPPED = "The phone's camera was stopped. To go on, tap Start the camera on the phone."
 
 
 class _Timeline:
@@ -125,14 +126,14 @@ class PhoneCamera:
     def open(self) -> None:
         with self._changed:
             if self._pending is None:
-                raise CameraStalled(STALLED)
+                raise self._silence()
             self._is_open = True
 
     def newest(self) -> Frame:
         with self._changed:
             frame = self._changed.wait_for(lambda: self._pending, TIMEOUT_S)
             if frame is None:
-                raise CameraStalled(STALLED)
+                raise self._silence()
             self._pending = None
             self._changed.notify_all()
             return frame
@@ -146,7 +147,7 @@ class PhoneCamera:
                 self._changed.wait_for(lambda: self._still, STILL_TIMEOUT_S)
             picture, self._still, self._wants_still = self._still or self._last, None, False
         if picture is None:
-            raise CameraStalled(STALLED)
+            raise self._silence()
         return picture
 
     def settle(self) -> None:
@@ -154,6 +155,9 @@ class PhoneCamera:
 
     def close(self) -> None:
         self._is_open = False
+
+    def _silence(self) -> CameraStalled:
+        return CameraStalled(STOPPED if self._sender and self._heard_s == -math.inf else STALLED)
 
     def _refuse_others(self, sender: str) -> None:
         if not self._is_open and self._other_in_use():

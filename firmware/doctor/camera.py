@@ -26,12 +26,18 @@ SLOW_S = 5.0  # for a whole picture, from scratch; live play reuses the board an
 def from_server(port: int, live: Mapping[str, Any]) -> tuple[Finding, Picture | None]:
     """`live` is that part of the running server's state."""
     jpeg = ask_server(port, "/setup/picture.jpg")
-    if jpeg is not None:
-        picture = read_picture(jpeg)
-        return _working(f"{live['camera']}, through the running server", picture), picture
+    picture = None if jpeg is None else read_picture(jpeg)
+    return of_live(live, picture), picture
+
+
+def of_live(live: Mapping[str, Any] | None, picture: Picture | None) -> Finding:
+    if live is None:
+        return Finding("camera", "note", "None is in use.")
+    if picture:
+        return _working(f"{live['camera']}, through the running server", picture)
     if live["sign"] == "no_camera":
-        return Finding("camera", "fault", live["message"] or "There is no camera: plug one in."), None
-    return Finding("camera", "note", f"{live['sign_words']}: see the scoreboard, then try again."), None
+        return Finding("camera", "fault", live["message"] or "There is no camera: plug one in.")
+    return Finding("camera", "note", f"{live['sign_words']}: see the scoreboard, then try again.")
 
 
 def from_camera(spec: str) -> tuple[Finding, Picture | None]:

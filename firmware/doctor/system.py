@@ -28,6 +28,7 @@ from scorer.boards.store import ProfileStore
 MIN_VERSIONS = {"OpenCV": (4, 10), "numpy": (1, 24), "picamera2": (0, 3, 21)}
 MIN_FREE_MB = 300  # the kept frames' budget, and room for games and pictures
 TIMEOUT_S = 5.0
+HOT_C = 80  # from which a Pi slows down
 # The bits of `vcgencmd get_throttled` that say "at some time since boot".
 UNDER_VOLTAGE, TOO_HOT = 1 << 16, 1 << 17 | 1 << 19
 
@@ -62,6 +63,11 @@ def versions() -> Iterator[Finding]:
 
 
 def power() -> Iterator[Finding]:
+    if heat := re.fullmatch(r"temp=([\d.]+)'C\s*", output_of("vcgencmd", "measure_temp")):
+        is_hot = float(heat[1]) >= HOT_C
+        yield Finding(
+            "heat", "note" if is_hot else "ok", f"{heat[1]} °C{': give it a heat sink or a fan' * is_hot}."
+        )
     throttled = re.fullmatch(r"throttled=(0x[0-9a-f]+)\s*", output_of("vcgencmd", "get_throttled"))
     if throttled is None:
         return

@@ -1,6 +1,7 @@
 """The SQLite file: opening it safely, its schema, and its faults in words. One thread at a time uses it."""
 
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,6 +62,7 @@ class Database:
             opened.callback(self._db.close)
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose commits when the power goes
+            self._db.execute("PRAGMA fullfsync = ON")  # and on a Mac, so can a plain fsync
             self._opened = opened.pop_all()
 
     def close(self) -> None:
@@ -153,6 +155,7 @@ class Database:
 
 def _connect(path: Path | None, mode: str) -> sqlite3.Connection:
     address = f"{path.resolve().as_uri()}?mode={mode}" if path else ":memory:"
+    address = re.sub("^file://(?!/)", "file:////", address)  # SQLite takes a network folder's host only so
     is_full = path is not None and shutil.disk_usage(path.parent).free < MIN_SHARED_BYTES
     if is_full:  # with no locks of its own and no other connection, SQLite opens without writing
         address += f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none"

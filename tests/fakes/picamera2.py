@@ -5,6 +5,7 @@ dim the light or pull the cable. Where the real library would block for ever, th
 """
 
 import math
+import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,6 +56,9 @@ AfModeEnum = IntEnum("AfModeEnum", "Manual Auto Continuous", start=0)
 AfTriggerEnum = IntEnum("AfTriggerEnum", "Start Cancel", start=0)
 AfStateEnum = IntEnum("AfStateEnum", "Idle Scanning Focused Failed", start=0)
 NoiseReductionModeEnum = IntEnum("NoiseReductionModeEnum", "Off Fast HighQuality Minimal", start=0)
+
+
+TUNING_VARIABLE = "LIBCAMERA_RPI_TUNING_FILE"
 
 
 class WouldHang(BaseException):
@@ -146,6 +150,8 @@ class Picamera2:
 
     @classmethod
     def global_camera_info(cls) -> list[Config]:
+        if cls.rig.tuning is None and TUNING_VARIABLE in os.environ:
+            return []  # libcamera starts with a tuning file that has been deleted
         cls.rig.tuning = cls.rig.tuning or stock_tuning()
         usb = [{"Model": "HD Webcam", "Id": "/base/scb/pcie/usb@0,0-1.1:1.0", "Num": 0}] * cls.rig.usb_camera
         ribbon = {"Model": cls.rig.sensor, "Id": f"/base/soc/i2c0mux/{cls.rig.sensor}@1a", "Num": len(usb)}
@@ -154,6 +160,8 @@ class Picamera2:
     def __init__(self, camera_num: int = 0, tuning: Config | None = None) -> None:
         rig = self.rig
         rig.tuning = rig.tuning or tuning or stock_tuning()
+        if tuning:
+            os.environ[TUNING_VARIABLE] = "deleted.json"
         if rig.sensor is None or camera_num > 0:
             absent = IndexError if rig.release <= (0, 3, 31) else RuntimeError
             raise absent(f"No camera number {camera_num} found")

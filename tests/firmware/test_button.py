@@ -7,6 +7,7 @@ from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 
 from firmware.gpio import button_and_lamp, light_for
+from firmware.power import FOLDER_VARIABLE
 from scorer.live.view import LiveView
 from scorer.rules.events import CallAnswered, CallMade, EndScored, ShotPlayed
 from scorer.rules.terms import GameConfig, Options, Team
@@ -124,3 +125,14 @@ def test_a_pin_that_cannot_be_used_is_logged_and_the_other_still_works(pins, ses
     with button_and_lamp(session, print, WIRED | {"SHOTROCK_BUTTON_GPIO": "99"}):
         assert pins.pin(27).state
     assert "The button on GPIO 99 cannot be used" in caplog.text
+
+
+def test_holding_the_button_switches_the_box_off_and_confirms_nothing(pins, session, tmp_path, monkeypatch):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr("firmware.gpio.HOLD_S", 0.05)
+    too_close(session)
+    with button_and_lamp(session, lambda: None, WIRED):
+        pins.pin(17).drive_low()
+        assert any(time.sleep(0.02) or (tmp_path / "poweroff").exists() for _ in range(500))
+        pins.pin(17).drive_high()
+    assert session.snapshot.game.unsettled

@@ -1,7 +1,9 @@
 """`--camera URL`, against an MJPEG stream that the test serves."""
 
+import threading
 import time
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -57,3 +59,33 @@ def test_a_mistyped_address_is_not_repeated(spec):
     with pytest.raises(ValueError, match="must begin http") as mistyped:
         find_camera(spec)
     assert "hunter2" not in str(mistyped.value)
+
+
+JPEG = encode_jpeg(np.full((48, 64, 3), 100, np.uint8))
+THUMBNAIL = encode_jpeg(np.zeros((8, 8, 3), np.uint8))
+WITH_THUMBNAIL = JPEG[:2] + b"\xff\xe1" + (len(THUMBNAIL) + 2).to_bytes(2) + THUMBNAIL + JPEG[2:]
+BENT = {
+    "boundary after": (b"Content-Type: image/jpeg\r\n\r\n" + JPEG + b"\r\n--frame\r\n") * 50,
+    "wrong length": (b"--other\nContent-Length: 7\n\n" + JPEG) * 50,
+    "no parts": JPEG * 50,
+    "one to a request": JPEG,
+    "a thumbnail": WITH_THUMBNAIL * 50,
+    "frames cut short": (JPEG[:-9] + JPEG) * 50,
+}
+
+
+@pytest.mark.parametrize("way", BENT)
+def test_a_camera_that_bends_the_format_still_gives_pictures(way):
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(
+                b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=frame\r\n\r\n"
+            )
+            self.wfile.write(BENT[way])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        with closing(find_camera(f"http://127.0.0.1:{server.server_port}/")) as camera:
+            camera.open()
+            assert [round(camera.newest().bgr.mean()) for _ in range(4)] == [100] * 4
+        server.shutdown()

@@ -6,6 +6,7 @@ for measuring. Both have the same field and exposure, and a still never interrup
 
 import gc
 import logging
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -184,7 +185,11 @@ def _open_with_fixed_tone_curve(number: int, sensor: str) -> Any:
     # libcamera read its tuning when it listed the cameras, and starts afresh only once the last has closed.
     camera_class(number).close()
     gc.collect()
-    return camera_class(number, tuning=tuning)
+    try:
+        return camera_class(number, tuning=tuning)
+    finally:
+        # picamera2 deletes the file that this names, and libcamera's next start would then find no camera.
+        os.environ.pop("LIBCAMERA_RPI_TUNING_FILE", None)
 
 
 def _explained(error: BaseException) -> CameraError:

@@ -59,6 +59,7 @@ export async function offerReport(latestGame, number) {
           "Save the report",
         ),
       ),
+      h("small", {}, "If the browser calls it insecure, choose ", h("b", {}, "Keep"), "."),
     );
   }
 

@@ -1,10 +1,13 @@
 // The device's rear camera: keeping it open, and turning its picture into JPEGs.
 
+import { stored } from "../shared/dom.js";
+
+const MAIN_LENS = /\b0, facing back|^Back Camera$/; // as Android and iOS label it
 const WANTED = {
   facingMode: { ideal: "environment" },
   width: { ideal: 1920 },
   height: { ideal: 1080 },
-  frameRate: { ideal: 15 },
+  frameRate: { ideal: 30 }, // at 15, an iPhone may expose for long enough to smear a coin
 };
 const LARGEST = { ...WANTED, width: { ideal: 4096 }, height: { ideal: 3072 } };
 const FROZEN_MS = 3000;
@@ -26,6 +29,7 @@ export class Camera {
   #canvas = document.createElement("canvas");
   #frameMs = 0;
   #watchdog;
+  lenses = []; // the device's cameras, once it has allowed one
   #isOpening = false;
   #isTakingStill = false;
 
@@ -94,7 +98,7 @@ export class Camera {
       };
       return await Promise.race([take(), pause(PHOTO_MS)]);
     } catch {
-      return null; // most iPhones have no ImageCapture
+      return null; // Safari has ImageCapture only from 18.4
     }
   }
 
@@ -110,8 +114,28 @@ export class Camera {
     return still;
   }
 
-  async #open() {
+  /** Takes the next of the device's cameras, and remembers it. Labels vary too much to be relied on. */
+  async otherLens() {
+    const at = this.lenses.findIndex((lens) => lens.deviceId === this.#track?.getSettings().deviceId);
+    stored.set("lens", this.lenses[(at + 1) % this.lenses.length].deviceId);
+    this.#close();
+    await this.#open();
+  }
+
+  /** A phone's own choice of rear camera may be its ultra-wide, or one that changes lens as it goes. */
+  async #mainStream() {
     const stream = await navigator.mediaDevices.getUserMedia({ video: WANTED });
+    this.lenses = (await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "videoinput");
+    const lens = this.lenses.find(({ deviceId }) => deviceId === stored.get("lens")) ?? this.lenses.find(({ label }) => MAIN_LENS.test(label));
+    const [track] = stream.getVideoTracks();
+    if (!lens || lens.deviceId === track.getSettings().deviceId) return stream;
+    track.stop();
+    const open = (video) => navigator.mediaDevices.getUserMedia({ video });
+    return open({ ...WANTED, deviceId: { exact: lens.deviceId } }).catch(() => open(WANTED));
+  }
+
+  async #open() {
+    const stream = await this.#mainStream();
     [this.#track] = stream.getVideoTracks();
     this.#video.srcObject = stream;
     this.#video.play().catch(() => {}); // a picture that does not play is frozen, and is opened again
@@ -125,8 +149,15 @@ export class Camera {
   async #revive() {
     if (document.hidden || !this.isFrozen || this.#isOpening) return;
     this.#isOpening = true;
-    this.#close();
-    await this.#open().catch(() => {}); // a call may still hold it
+    // Opening it again makes an iPhone ask again, with nobody there to answer. So a live track gets its chance.
+    if (this.#track?.readyState === "live") {
+      this.#video.play().catch(() => {});
+      await pause(REFOCUS_MS);
+    }
+    if (this.isFrozen && !(this.#track?.muted && this.#track.readyState === "live")) {
+      this.#close();
+      await this.#open().catch(() => {}); // a call may still hold it
+    }
     this.#isOpening = false;
     if (!this.#watchdog) this.#close(); // stopped meanwhile
   }

@@ -101,6 +101,7 @@ function draw() {
   $("camera").dataset.on = Boolean(sender);
   $("start").hidden = Boolean(sender);
   $("stop").hidden = !sender;
+  $("lens").hidden = !sender || camera.lenses.length < 2;
   $("check").hidden = !sender || isOffline;
   $("reload").hidden = !isOffline || silentMs < LONG_OFFLINE_MS;
   $("stay-awake").hidden = !sender || wakeLock?.released === false;
@@ -120,6 +121,7 @@ $("camera").hidden = !isSecureContext;
 $("start").onclick = start;
 $("stop").onclick = () => stop("Stopped", "The game goes on by hand meanwhile.");
 $("check").onclick = () => adviceDueMs < Infinity && checkAim();
+$("lens").onclick = () => camera.otherLens().catch(() => {}); // one that fails is frozen, and is opened again
 $("reload").onclick = () => location.reload();
 document.addEventListener("visibilitychange", () => sender && !document.hidden && keepAwake());
 setInterval(draw, DRAW_MS);

@@ -91,7 +91,8 @@ export class Sender {
 
   // Not the pages' shared request(), which would queue the frames among the players' taps.
   #post(path, body, timeoutMs) {
-    const signal = AbortSignal.timeout?.(timeoutMs);
-    return fetch(`${API}/${path}sender=${this.#name}`, { method: "POST", body, signal });
+    const patience = new AbortController(); // iOS 15 has no AbortSignal.timeout
+    setTimeout(() => patience.abort(), timeoutMs);
+    return fetch(`${API}/${path}sender=${this.#name}`, { method: "POST", body, signal: patience.signal });
   }
 }

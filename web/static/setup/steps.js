@@ -60,7 +60,8 @@ function aim(wizard) {
     content: [
       segments("Game", games, wizard.game, (game) => wizard.chooseGame(game)),
       list,
-      h("button", { type: "button", onclick: refocus }, icon("camera"), "Focus again"),
+      // A phone keeps its own focus.
+      currentState()?.live?.camera !== "Phone camera" && h("button", { type: "button", onclick: refocus }, icon("camera"), "Focus again"),
     ],
     next: async () => (wizard.draft = await request("POST", "/setup/drafts", { game: wizard.game })),
   };
