@@ -182,7 +182,25 @@ def lint(environment: Environment) -> NoReturn:
         ["shellcheck", *scripts],
     ]
     statuses = [environment.call(*command, folder=ROOT) for command in commands]
-    sys.exit(int(any(statuses)))
+    sys.exit(int(not new_scripts_pass() or any(statuses)))
+
+
+def new_scripts_pass() -> bool:
+    """Lints and type-checks the pages' scripts, but for those that are older than these checks."""
+    older = (ROOT / "web/older-scripts.txt").read_text(encoding="utf-8").split()
+    new = sorted({*ROOT.glob("web/static/**/*.js")} - {ROOT / name for name in older})
+    unmarked = [path.name for path in new if not path.read_bytes().startswith(b"// @ts-check")]
+    install_programs({"npm": "npm"})
+    if unmarked or not (npm := shutil.which("npm")):
+        say(f"{', '.join(unmarked)} must begin with // @ts-check." if unmarked else "lint needs npm.")
+        return False
+    types = ["--allowJs", "--noEmit", "--noImplicitAny", "--skipLibCheck", "--target", "es2022"]
+    commands: list[list[object]] = [
+        ["ci", "--silent", "--no-audit", "--ignore-scripts"],
+        ["exec", "--", "eslint", *new],
+        ["exec", "--", "tsc", *types, *new],
+    ]
+    return not any(subprocess.call([npm, *map(str, command)], cwd=ROOT) for command in commands)
 
 
 def main(arguments: list[str]) -> NoReturn:

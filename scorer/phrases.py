@@ -8,6 +8,17 @@ from scorer.scoring.margins import is_certain
 from scorer.scoring.messages import MARKS
 
 OUT_OF_PLAY = {"off_board": "off the board", "waiting": "waiting to be played"}
+# For a gap of under so many widths of a piece.
+ROUGHLY = (
+    (0.06, "a hair"),
+    (0.18, "a sliver"),
+    (0.29, "a quarter of a {piece}"),
+    (0.42, "a third of a {piece}"),
+    (0.62, "half a {piece}"),
+    (0.87, "most of a {piece}"),
+    (1.25, "a whole {piece}"),
+    (1.75, "a {piece} and a half"),
+)
 ORDINALS = ("nearest", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
@@ -56,8 +67,20 @@ def amount(found: Margin) -> str:
     return f"{abs(_shown(found.gap, found.gap_mm)):.{digits}f} ± {_rounded_up(uncertainty, digits)}{unit}"
 
 
+def roughly(result: Result, found: Margin) -> str:
+    """A gap as a friend would put it, such as "half a coin"."""
+    widths, piece = abs(found.gap_widths), "coin" if result.game == "coin" else "stone"
+    words = next((words for under, words in ROUGHLY if widths < under), f"about {round(widths)} {{piece}}s")
+    return words.format(piece=piece)
+
+
+def measured(result: Result) -> str:
+    """The figure behind `margin`, for the line below it."""
+    return f"The gap is {amount(result.margin)}." if result.margin else ""
+
+
 def margin(result: Result) -> str | None:
-    """One sentence on the comparison that comes nearest to changing the score."""
+    """One sentence, with no figures, on the comparison that comes nearest to changing the score."""
     found = result.margin
     if found is None or not found.pieces:
         return None
@@ -74,14 +97,14 @@ def _between_pieces(result: Result, found: Margin, is_sure: bool) -> str:
     ahead = [piece.colour for piece in result.pieces[: found.pieces[0]] if piece.in_play]
     if not ahead:
         if is_sure:
-            return f"{closer} is closer than {farther} by {amount(found)}"
-        return f"the gap between {closer} and {farther} is only {amount(found)}"
+            return f"{closer} is closer than {farther} by {roughly(result, found)}"
+        return f"the gap between {closer} and {farther} is only {roughly(result, found)}"
     leader = ahead[0]
     point = f"{_ordinal(ahead.count(leader))} point"
     if not is_sure:
-        return f"for {leader}'s {point}, the gap is only {amount(found)}"
+        return f"for {leader}'s {point}, the gap is only {roughly(result, found)}"
     verb = "wins" if closer == leader else "misses"
-    return f"{leader} {verb} its {point} by {amount(found)}"
+    return f"{leader} {verb} its {point} by {roughly(result, found)}"
 
 
 def _against_a_mark(result: Result, found: Margin, is_sure: bool) -> str:
@@ -90,10 +113,10 @@ def _against_a_mark(result: Result, found: Margin, is_sure: bool) -> str:
     own = [other for other, piece in enumerate(result.pieces) if piece.colour == team]
     name = team + (f"'s {_ordinal(own.index(place))} piece" if len(own) > 1 else "")
     if not is_sure:
-        return f"{name} is only {amount(found)} from {mark}"
+        return f"{name} is only {roughly(result, found)} from {mark}"
     if found.against == "house":
-        return f"{name} {'is in' if found.gap >= 0 else 'misses'} the house by {amount(found)}"
-    return f"{name} is {'in' if found.gap > 0 else 'out of'} play at {mark} by {amount(found)}"
+        return f"{name} {'is in' if found.gap >= 0 else 'misses'} the house by {roughly(result, found)}"
+    return f"{name} is {'in' if found.gap > 0 else 'out of'} play at {mark} by {roughly(result, found)}"
 
 
 def _ordinal(ahead: int) -> str:

@@ -60,7 +60,7 @@ def _piece(called: ScoredPiece, camera: Camera, setup: TableConfig, scale: float
 
 def _margin(call: Decision, setup: TableConfig) -> Margin | None:
     margin = call.margin
-    if margin is None or not math.isfinite(margin.gap + margin.uncertainty):
+    if margin is None or call.position is None or not math.isfinite(margin.gap + margin.uncertainty):
         return None
     place = {called.index: place for place, called in enumerate(call.pieces)}
     return Margin(
@@ -70,6 +70,7 @@ def _margin(call: Decision, setup: TableConfig) -> Margin | None:
         uncertainty=_radii(margin.uncertainty),
         gap_mm=_mm(margin.gap, setup),
         uncertainty_mm=_mm(margin.uncertainty, setup),
+        gap_widths=round(margin.gap / (2 * call.position.shape.radius), 3),
     )
 
 

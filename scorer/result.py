@@ -34,6 +34,7 @@ class Margin:
     uncertainty: float  # half-width of a 95% interval of `gap`
     gap_mm: float | None
     uncertainty_mm: float | None
+    gap_widths: float  # the same gap, in a piece's widths
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ def show_result(result: Result, *, named: bool) -> None:
         console.line()
     if sentence := phrases.margin(result):
         console.print(Text(sentence), soft_wrap=True)
+        console.print(Text(phrases.measured(result), "dim"), soft_wrap=True)
     if result.views > 1:
         console.print(f"Measured from {result.views} views.", style="dim")
 

@@ -14,8 +14,8 @@ from web import guard
 from web.auth import Access, TooManyGuesses
 from web.hosts import own_hosts
 from web.idempotency import Idempotency
+from web.routes import basic, ends, exchange, games, join, measure, pages, players
 from web.routes import camera as camera_routes
-from web.routes import ends, exchange, games, join, measure, pages, players
 from web.routes.stream import state_routes
 from web.routes.videos import video_routes
 from web.site import API, CameraView, Plugin, Site
@@ -54,6 +54,7 @@ def create_app(
     app.register_error_handler(OSError, _disk_fault)
     own = (
         pages.blueprint,
+        basic.blueprint,
         games.blueprint,
         ends.blueprint,
         players.blueprint,

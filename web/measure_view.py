@@ -206,8 +206,9 @@ def _nearest(measurement: Measurement, position: Position) -> Json | None:
         return None
     decision, config = measurement.decision, measurement.config
     pair = _nearest_pair(position, decision, config)
-    gap = _reported(decision, config, pair).margin
-    return {"team": decision.closest, "amount": gap and phrases.amount(gap)}
+    result = _reported(decision, config, pair)
+    amount = result.margin and phrases.roughly(result, result.margin)
+    return {"team": decision.closest, "amount": amount, "measured": phrases.measured(result)}
 
 
 def _reported(decision: Decision, config: TableConfig, margin: Margin | None) -> Result:
@@ -241,7 +242,8 @@ def _margin(measurement: Measurement, position: Position) -> Json | None:
     return {
         "against": margin.against,
         "is_certain": is_certain(margin) and (decision.status, decision.margin) != ("too_close", margin),
-        "sentence": phrases.margin(_reported(decision, config, margin)),
+        "sentence": phrases.margin(result := _reported(decision, config, margin)),
+        "measured": phrases.measured(result),
         "dead_heat": dead_heat,
         "windows": [
             {

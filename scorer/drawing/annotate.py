@@ -47,6 +47,7 @@ def annotate(bgr: Image, decision: Decision, config: TableConfig) -> bytes:
     top = _draw_headline(canvas, left, right, result)
     if sentence := phrases.margin(result):
         top = _draw_paragraph(canvas, left, right, top, sentence, WHITE)
+        top = _draw_paragraph(canvas, left, right, top - 8, phrases.measured(result), MUTED)
     if compared(decision):
         draw_closeup(canvas, (left, top, right, top + CLOSEUP), bgr, decision)
         top += CLOSEUP + 16

@@ -114,7 +114,7 @@ class _Doubts:
         for team, count in self.in_play.items():
             if count > self.config.pieces:
                 message = f"There are {count} {team} {word}s in play but a side has {self.config.pieces}"
-                advice = "so check the board or the number of pieces a side"
+                advice = "so tap any that is not one and remove it, or check the number of pieces a side"
                 yield _untrusted("too_many_pieces", f"{message}, {advice}.")
 
     def of_the_lines(self) -> Iterator[Variable]:

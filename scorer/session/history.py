@@ -50,8 +50,8 @@ def deciding_gap(decision: Decision, setup: TableConfig, source: str) -> tuple[M
         return None
     shifted = {*chain(*position.ruled_closer), *dict(position.ruled_in_house)}
     if not shifted or (own and not is_certain(own) and shifted.isdisjoint((own.first, own.second))):
-        sentence = phrases.margin(report(decision, setup))
-        return (own, sentence) if own and sentence else None
+        sentence = phrases.margin(result := report(decision, setup))
+        return (own, f"{sentence} {phrases.measured(result)}") if own and sentence else None
     measured = replace(position, ruled_closer=(), ruled_in_house=())
     ranking, pieces = Ranking.of(measured, setup), {scored.index: scored for scored in decision.pieces}
     colours, ruled = [piece.colour for piece in position.pieces], []

@@ -179,7 +179,8 @@ def test_while_measuring_is_full_the_scoreboard_answers_and_a_photo_is_told_to_w
 
 def test_a_close_pair_is_magnified_with_its_gap(client):
     view = send(client, CLOSE).json
-    sentence = re.fullmatch(r"Red is closer than blue by (.+) ± (.+) mm\.", view["margin"]["sentence"])
+    sentence = re.fullmatch(r"The gap is (.+) ± (.+) mm\.", view["margin"]["measured"])
+    assert view["margin"]["sentence"] == "Red is closer than blue by a sliver."
     gap, spread = map(float, sentence.groups())
     assert abs(gap - 2) < 2 * spread < 2
     for window, strongest_channel in zip(view["margin"]["windows"], (2, 0), strict=True):
@@ -192,16 +193,16 @@ def test_a_close_pair_is_magnified_with_its_gap(client):
 @pytest.mark.parametrize(
     ("stone", "sentence"),
     [
-        ((RED, -109, 0), "Red is in the house by 4.0"),
-        ((RED, -117, 0), "Red misses the house by 4.0"),
-        ((RED, 0, 104), "Red is in play at the back line by 2.0"),
-        ((RED, 0, 109), "Red is out of play at the back line by 3.0"),
+        ((RED, -109, 0), "Red is in the house by a sliver. The gap is 4.0"),
+        ((RED, -117, 0), "Red misses the house by a sliver. The gap is 4.0"),
+        ((RED, 0, 104), "Red is in play at the back line by a sliver. The gap is 2.0"),
+        ((RED, 0, 109), "Red is out of play at the back line by a sliver. The gap is 3.0"),
     ],
 )
 def test_so_is_a_stone_against_the_house_or_the_back_line(client, monkeypatch, stone, sentence):
     detect(monkeypatch, stone, layout=BACK_LINE)
     view = send(client, form=STONES).json
-    assert view["margin"]["sentence"].startswith(sentence)
+    assert "{sentence} {measured}".format(**view["margin"]).startswith(sentence)
     (window,) = view["margin"]["windows"]
     assert any(0 < u < 1 and 0.1 < v < 0.9 for u, v in window["mark"])
 
@@ -227,7 +228,7 @@ def test_unequal_coins_are_drawn_at_their_own_sizes_and_compared_by_their_centre
 def test_without_a_game_the_answer_is_who_is_nearer_and_by_how_much(client, monkeypatch, stones, nearest):
     detect(monkeypatch, *stones)
     found = send(client, form=STONES).json["nearest"]
-    assert (found["team"], float(found["amount"].split()[0])) == (nearest[0], float(nearest[1]))
+    assert (found["team"], float(found["measured"].split()[3])) == (nearest[0], float(nearest[1]))
 
 
 def test_nobody_is_called_nearer_while_something_could_hide_a_nearer_stone(client, monkeypatch):

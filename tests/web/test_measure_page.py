@@ -299,7 +299,7 @@ def test_without_a_game_the_phone_is_a_measuring_stick_until_one_starts(page, se
     expect(page.locator("[name=house_mm] + .fault")).to_contain_text("The ring's width must be a length")
     page.get_by_label("Width of the outer ring").fill("20 cm")
     tap(page, "Save")
-    expect(page.locator(".verdict")).to_contain_text("Red is closerby 4.00 ± 0.28 mm")
+    expect(page.locator(".verdict")).to_contain_text("Red is closerby a sliverThe gap is 4.00 ± 0.28 mm")
 
     session.start(terms())
     tap(page, "Use it for end 1", "Record end 1: Red scores 1")

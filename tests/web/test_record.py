@@ -61,7 +61,9 @@ def test_an_end_keeps_the_photos_own_call_and_then_each_correction(game, client,
         (BLUE, 3, "A player made a red coin blue."),
         (BLUE, 3, "Recorded from the photo, as corrected."),
     ]
-    assert end["evidence"]["gap"]["message"].startswith("Blue wins its third point by 30")
+    assert end["evidence"]["gap"]["message"].startswith(
+        "Blue wins its third point by a whole coin. The gap is 30"
+    )
     assert ((report.call.team, report.call.points), len(report.corrections)) == ((RED, 2), 2)
     assert replay_report(report).score == report.correction == EndScore(BLUE, 3)
 
@@ -103,7 +105,7 @@ def test_a_ruling_that_decides_nothing_does_not_hide_a_gap_that_is_too_close(gam
     detect(monkeypatch, (BLUE, 30, 0), (RED, 0, 30.01), (BLUE, -80, 0), (RED, 0, -80.5))
     view = edit(client, send(client).json, edit="closer", px=plain_px(0, -80.5), than_px=plain_px(-80, 0))
     gap = client.get(record(client, view)).json["evidence"]["gap"]["message"]
-    assert gap.startswith("The gap between blue and red is only 0.01")
+    assert gap.startswith("The gap between blue and red is only a hair. The gap is 0.01")
 
 
 def test_when_four_coins_count_the_gap_is_the_fourths(game, client, monkeypatch):
@@ -112,7 +114,9 @@ def test_when_four_coins_count_the_gap_is_the_fourths(game, client, monkeypatch)
     blurred = replace(position.pieces[2], sd=0.03)  # so that its wider gap is the less certain
     detect(monkeypatch, *position.pieces[:2], blurred, *position.pieces[3:])
     end = client.get(record(client, send(client).json)).json
-    assert end["evidence"]["gap"]["message"].startswith("Blue wins its fourth point by 6.0")
+    assert end["evidence"]["gap"]["message"].startswith(
+        "Blue wins its fourth point by a quarter of a coin. The gap is 6.0"
+    )
 
 
 def test_a_score_by_hand_is_no_photos_though_it_keeps_the_photo(game, client, session, monkeypatch):

@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, Protocol
 
 from flask import Blueprint, Response, abort, render_template, request
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat, field_validator
 
 from calibration.arrays import Floats, Image
 from calibration.board import Board
@@ -40,6 +40,9 @@ FIELD_NAMES = {
     "teams": "The teams",
     "pieces": "The pieces a side",
 }
+
+
+MAX_NAME_LENGTH = 60
 
 
 class Mount(Protocol):
@@ -73,7 +76,14 @@ class _Described(BaseModel):
 
 
 class _Named(BaseModel):
-    name: Name = Field(min_length=1, max_length=60)
+    name: Name
+
+    @field_validator("name")
+    @classmethod
+    def _fits(cls, name: str) -> str:
+        if not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise Invalid(f"Give the board a name of up to {MAX_NAME_LENGTH} letters.", field="name")
+        return name
 
 
 class _Saving(_Described, _Named):

@@ -146,22 +146,22 @@ def test_every_team_has_an_ink():
 @pytest.mark.parametrize(
     ("places", "sentence"),
     [
-        ([("blue", 0, 0.55), ("red", 0.5, 0)], "Red is closer than blue by 5.00 ± 0.28 mm."),
-        ([("blue", 0, 0.501), ("red", 0.5, 0)], "The gap between red and blue is only 0.10 ± 0.28 mm."),
+        ([("blue", 0, 0.55), ("red", 0.5, 0)], "Red is closer than blue by a quarter of a stone."),
+        ([("blue", 0, 0.501), ("red", 0.5, 0)], "The gap between red and blue is only a hair."),
         (
             [("red", 0.1, 0), ("blue", 0, 0.5), ("red", 0.52, 0)],
-            "Red misses its second point by 2.00 ± 0.28 mm.",
+            "Red misses its second point by a sliver.",
         ),
         (
             [("red", 0.1, 0), ("red", 0, 0.5), ("blue", 0.52, 0)],
-            "Red wins its second point by 2.00 ± 0.28 mm.",
+            "Red wins its second point by a sliver.",
         ),
         (
             [("red", 0.1, 0), ("blue", 0, 0.5), ("red", 0.501, 0)],
-            "For red's second point, the gap is only 0.10 ± 0.28 mm.",
+            "For red's second point, the gap is only a hair.",
         ),
-        ([("red", 1.1, 0)], "Red is in the house by 2.00 ± 0.20 mm."),
-        ([("red", 0.2, 0), ("red", 1.15, 0)], "Red's second piece misses the house by 3.00 ± 0.20 mm."),
+        ([("red", 1.1, 0)], "Red is in the house by a sliver."),
+        ([("red", 0.2, 0), ("red", 1.15, 0)], "Red's second piece misses the house by a sliver."),
     ],
 )
 def test_the_deciding_measure_is_put_in_words_that_agree_with_the_score(places, sentence):
@@ -184,3 +184,10 @@ def test_a_close_up_takes_little_memory(places):
     finally:
         tracemalloc.stop()
     assert peak_bytes < 30e6
+
+
+def test_the_figure_and_its_interval_stand_below_the_words():
+    assert (
+        phrases.measured(report(*decided([("blue", 0, 0.55), ("red", 0.5, 0)])))
+        == "The gap is 5.00 ± 0.28 mm."
+    )

@@ -1,3 +1,4 @@
+// @ts-check
 // "Score a video": sends a filmed game to the table, and shows how far it has got.
 
 import { onState, request } from "../shared/api.js";

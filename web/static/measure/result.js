@@ -39,9 +39,9 @@ function correctionNote({ corrections, lapsed, views }) {
 export function verdict(view, game) {
   const corrected = correctionNote(view);
   if (view.nearest?.team) {
-    const { team, amount } = view.nearest;
+    const { team, amount, measured } = view.nearest;
     const by = amount && h("p", { class: "amount" }, `by ${amount}`);
-    return banner("", team, `${capital(team)} is closer`, by, corrected);
+    return banner("", team, `${capital(team)} is closer`, by, amount && h("p", {}, measured), corrected);
   }
   if (view.status === "scored") {
     const warning = view.message.includes(",") && h("p", {}, view.message);
@@ -106,6 +106,7 @@ export function closeMeasure(view, game, { edit }) {
     "section",
     { class: "card stack", "aria-label": "The deciding measure" },
     h("h3", { id: "gap" }, view.margin.sentence),
+    h("small", { id: "measured" }, view.margin.measured),
     magnified(view),
     view.status === "too_close" && likelyScores(view.likely_scores, game),
     !view.margin.is_certain && h("div", { class: "row fill" }, rulings(view, edit)),

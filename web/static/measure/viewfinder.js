@@ -1,3 +1,4 @@
+// @ts-check
 // The viewfinder: adds views while the phone is moved over the board, and stops when the call is sure.
 
 import { Camera, pause } from "../phone/camera.js";

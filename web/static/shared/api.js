@@ -22,7 +22,8 @@ let isLate = false;
 export class ApiError extends Error {
   constructor(message, status, { field = null, stale = false } = {}) {
     super(message);
-    Object.assign(this, { status, field, stale }); // status 0: no answer
+    this.status = status; // 0: no answer
+    Object.assign(this, { field, stale });
   }
 }
 
@@ -43,7 +44,7 @@ export function onPending(listener) {
  * A JSON write waits its turn, shows as pending, and is retried. Reads, uploads and whatever is sent
  * with `once` (a poll, say) go straight out, one time.
  */
-export function request(method, path, body, { once = false, timeoutMs } = {}) {
+export function request(method, path, body, { once = false, timeoutMs = null } = {}) {
   // Joining answers a write that was refused, so it cannot wait behind that write.
   if (once || method === "GET" || isUpload(body) || path === "/join")
     return send({ method, path, body, timeoutMs });

@@ -55,16 +55,21 @@ function stayAwake() {
 }
 
 const saving = h("p", { id: "saving", role: "status" });
+let isAskingForPin = false; // a write then waits for the player, and not for the table
 
 function showPending({ count, isLate }) {
   saving.textContent = isLate ? "Not saved yet. Still trying; there is no need to tap again." : "Saving…";
   saving.classList.toggle("late", isLate);
   const host = topDialog() ?? document.body;
-  if (!count) saving.remove();
+  if (!count || isAskingForPin) saving.remove();
   else if (saving.parentNode !== host) host.append(saving);
 }
 
-whenRefused(askForPin);
+whenRefused(async () => {
+  isAskingForPin = true;
+  saving.remove();
+  return askForPin().finally(() => (isAskingForPin = false));
+});
 onPending(showPending);
 for (const write of resumeWrites()) write.catch((error) => toast(error.message));
 onLink((online) => {
