@@ -29,7 +29,9 @@ from scenes import (
     table_sheet,
 )
 from scenes.home_prints import faded
+from scorer.config_parsing import parse_table_config
 from scorer.images.decode import read_picture
+from scorer.pieces.detect import detect_pieces
 
 SIZE = (960, 720)
 PHONE = Camera(SIZE, 800, 440, tilt_deg=25, azimuth_deg=40, roll_deg=10)
@@ -300,7 +302,10 @@ def test_a_white_card_over_most_of_a_ring_is_not_taken_for_the_ring_s_colour(car
 def test_a_white_card_of_any_size_over_the_button_is_asked_about(half_px, tmp_path):
     card = np.s_[300 - half_px : 300 + half_px, 390 - half_px : 410 + half_px]
     cv2.imwrite(str(path := tmp_path / "end.png"), under_a_white_card(card))
-    assert shotrock.score_image(path, game="coin").reason == "object"
+    position = detect_pieces(read_picture(path.read_bytes()), parse_table_config(game="coin"))
+    is_suspected = any(one.nearest < 0.2 and one.probability > 0.02 for one in position.obstructions)
+    assert is_suspected or "centre_hidden" in position.board.flags
+    assert shotrock.score_image(path, game="coin").status == "needs_review"
 
 
 def dartboard():

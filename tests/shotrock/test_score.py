@@ -85,7 +85,7 @@ def test_a_person_gets_the_call_and_then_the_pieces():
     assert first == "Red scores 2."
     assert [row[1] for row in rows] == ["red", "red", "blue", "blue"]
     assert [row[-1] == "counts" for row in rows] == [True, True, False, False]
-    assert rest[-2].startswith("Red wins its second point by a quarter of a")
+    assert rest[-2].startswith("Red wins its second point by a third of a coin.")
     assert rest[-1].startswith("The gap is 7.")
 
 

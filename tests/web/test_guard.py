@@ -33,6 +33,7 @@ def wrong(access):
 OPEN = {"/", "/display", "/overlay", "/camera", "/join", "/static/<path:filename>"} | {
     f"{API}/{route}" for route in ("state", "state/last-shot", "events", "access", "join")
 }
+OPEN |= {"/basic", "/basic/join", "/basic/<any(new, join):form>"}  # without the PIN, either form asks for it
 
 
 def test_anyone_may_watch_the_game_in_play_and_learns_no_secret(guest, session, access):

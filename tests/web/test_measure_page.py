@@ -71,7 +71,7 @@ def test_a_tie_is_measured_corrected_and_recorded(game, page, session, serious_f
     upload(page, photo_of(TIE))
     headline(page).to_have_text("Too close to call")
     expect(page.locator(".verdict p")).to_contain_text("look again from another side")
-    expect(page.locator("#gap")).to_contain_text("mm")
+    expect(page.locator("#measured")).to_contain_text("mm")
     expect(page.locator(".windows svg")).to_have_count(2)
     expect(page.locator("#record")).to_have_count(0)
     assert (serious_faults(page), fits_its_width(page)) == ([], True)

@@ -92,7 +92,7 @@ def test_setting_a_board_up_again_under_a_new_name_leaves_one_board_that_keeps_w
 
 def test_a_wrong_answer_is_named_and_nothing_is_saved(client, draft, boards):
     for body, says in (
-        ({"name": "  "}, '"name" is wrong'),
+        ({"name": "  "}, "Give the board a name"),
         ({"name": "Pub", "house_mm": "wide"}, "The house's width must be a length"),
         ({"name": "Pub", "teams": ["red", "red"]}, "two different colours"),
         ({"name": "Pub", "pieces": 0}, "from 1 to 16"),

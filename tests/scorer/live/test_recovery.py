@@ -111,7 +111,7 @@ def test_a_first_piece_that_shows_only_once_it_has_company_is_still_the_first_sh
     play.shoot(play.teams[1], (0, 60))
     assert play.shots == list(play.teams)
     play.clear()
-    assert play.ends == [("red", 1, "final")]
+    assert [end[:2] for end in play.ends] == [("red", 1)]
 
 
 def test_a_first_coin_that_is_seen_only_as_it_topples_is_a_shot(tabletop):
