@@ -164,3 +164,21 @@ def test_a_screen_that_has_not_joined_cannot_pause(play, access):
     client = create_app(play.session, access=access, plugins=[live.plugin(play.follower)]).test_client()
     elsewhere = {"REMOTE_ADDR": "192.0.2.7"}
     assert client.post("/api/v1/live/pause", json={"paused": True}, environ_base=elsewhere).status_code == 401
+
+
+def test_a_set_of_two_a_side_is_mended_in_one_tap(watch, play):
+    play.play_end()
+    play.clear()
+    watch(play.session, play.follower).get_by_role("button", name="We play 2 a side").click()
+    expect(watch(play.session, play.follower).locator("#live-note")).to_contain_text("4 stones left")
+
+
+def test_closer_than_asks_which_and_not_a_stone_can_be_taken_back(watch, play):
+    for colour, at in (("red", (20, 0)), ("yellow", (0, 50)), ("red", (-60, -40))):
+        play.shoot(colour, at)
+    page = watch(play.session, play.follower)
+    for action in ("Not a stone", "It is a stone after all", "Closer than red"):
+        page.get_by_role("button", name="Yellow stone").click()
+        page.get_by_role("button", name=action).click()
+    page.get_by_role("button", name="The nearest to the button").click()
+    expect(page.locator("#live-call")).to_contain_text("Yellow lies 1")

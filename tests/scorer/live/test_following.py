@@ -414,3 +414,14 @@ def test_the_pieces_a_side_are_learnt_from_the_first_end_and_offered(tabletop):
         play.clear()
     assert play.ends == [("red", 2, "shots_missing"), ("red", 2, "final")]
     assert play.live["offer"]["says"] == {"pieces": 2}
+
+
+@pytest.mark.parametrize("missed", [1, 2, 3])
+def test_a_film_that_starts_in_mid_end_infers_who_was_first(tabletop, missed):
+    shots = [("yellow", (-52, 20)), ("red", (20, -12)), ("yellow", (40, -72)), ("red", (-8, 28))]
+    play = tabletop("table", lying=shots[:missed])
+    for colour, at in shots[missed:]:
+        play.shoot(colour, at)
+    play.clear()
+    play.follower.finish()
+    assert [(end.first, end.team, end.points) for end in play.game.ends] == [("yellow", "red", 2)]
