@@ -10,6 +10,7 @@ from calibration.board import Board
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.observer import Observer, Rest, Status
+from scorer.live.story.tracks import ARRIVAL
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 
@@ -54,12 +55,18 @@ class Houses:
         return rests[0]
 
     def _is_played_to_other(self, rest: Rest) -> bool:
-        """Whether the longest track ends nearer the house that is not in use."""
-        if not (tracks := rest.observation.sight(self._config()).tracks.long):
+        """Whether the longest track that leads to a stone ends nearer the house that is not in use."""
+        sight = rest.observation.sight(self._config())
+        reach = ARRIVAL * sight.sheet.radius
+        arrivals = [
+            track
+            for track in sight.tracks.long
+            if any(math.dist(track.points[-1], mark.at) < reach for mark in sight.marks)
+        ]
+        if not arrivals:
             return False
-        end_px = rest.observation.position.board.camera.to_image(
-            max(tracks, key=lambda one: one.travel).points[-1]
-        )
+        longest = max(arrivals, key=lambda track: track.travel)
+        end_px = rest.observation.position.board.camera.to_image(longest.points[-1])
         own, other = (math.dist(end_px, at) for at in self._buttons_px)
         return other < own
 

@@ -112,7 +112,10 @@ def _position(sampler: Sampler, evidence: Evidence, probability: Floats, config:
         for index, piece in zip(listed, measured, strict=True)
     ]
     obstructions = [
-        replace(patch.obstruction, probability=float(fitted.probability("hidden", patch.features)))
+        replace(
+            patch.obstruction,
+            probability=max(float(fitted.probability("hidden", patch.features)), patch.least),
+        )
         for patch in evidence.patches
     ]
     outlines = solids.outline(sampler.camera, circle_points(24)).tolist()

@@ -72,7 +72,7 @@ def _endings(story: Story, sight: Sight, terms: Terms) -> Iterator[tuple[Story, 
     if (
         left == 1 and due and story.was_away and not finished.doubt
     ):  # the last shot was seen, so it was the first
-        first = finished.with_shot(due)
+        first = finished.with_shot(due, None, finished.shots[0].at_s)
         finished = replace(first, shots=first.shots[-1:] + first.shots[:-1])
     if terms.owed and not story.shots[0].is_live:
         is_same = story.lie.scores(sight.sheet.reach)[0] == terms.owed

@@ -110,7 +110,7 @@ def _in_turn(
             name = (
                 "a shot missed while away" if story.was_away or sight.motion.unseen_s else "a shot never seen"
             )
-            before.append(story.with_shot(skipped).paying(sight.at_s, (name, 1)))
+            before.append(story.with_shot(skipped, None, sight.at_s).paying(sight.at_s, (name, 1)))
         for one in before:
             is_too_many = one.shots_by(team) >= max(terms.pieces, terms.learnt_pieces or 0)
             one = one.with_shot(team, piece, sight.at_s).paying(sight.at_s, ("a shot too many", is_too_many))

@@ -32,6 +32,11 @@ UNDER = 0.45  # piece radii from a known piece's middle
 # a piece's rim and relief no longer show on its own colour.
 MAX_COIN_BLUR, MAX_STONE_BLUR, MIN_COLOURS = 0.065, 0.11, 130
 CAMOUFLAGED = 0.05  # the prior that one lies there then
+# Nor can a piece be ruled out under glare that has burnt out most of a piece's area.
+BURNT_LEVEL, BURNT_SHARE, BURNT = 245, 0.6, 0.02
+# Generated covers look more like things than a real slip of paper does, so the fit may lower the number
+# of pieces that the network expects by only so much.
+MAX_DISCOUNT = 0.3
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 
 
@@ -39,6 +44,7 @@ MIN_HAND = 2.5  # pieces' areas: a few fingers
 class Patch:
     obstruction: Obstruction  # with no probability as yet
     features: Features
+    least: float  # its probability, whatever the features say
 
 
 def _share_of_disc(mask: Mask | Floats, radius_px: float) -> Floats:
@@ -73,6 +79,7 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
     veiled = _share_of_disc(maps.labels[..., Label.OBJECT :].sum(axis=-1), radius_px)
     departure = np.abs(LOG_LEVELS[view.bgr[coarse]] - LOG_LEVELS[seen.empty_bgr[coarse]]).max(axis=-1)
     unprinted = _share_of_disc(np.minimum(departure, 1) * (1 - maps.labels[..., Label.PIECE]), radius_px)
+    burnt = _share_of_disc(view.bgr[coarse].min(axis=-1) >= BURNT_LEVEL, radius_px)
     for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         cells = np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask)
         hidden, areas = log_odds[cells], maps.labels[cells].sum(axis=0) / (np.pi * radius_px**2)
@@ -96,7 +103,9 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
         obstruction = Obstruction(
             KINDS[label], float(distances.min()), outline, farthest=float(distances.max())
         )
-        found.append(Patch(obstruction, features))
+        is_burnt = label == Label.GLARE and burnt[cells].max() > BURNT_SHARE
+        least = max(BURNT * is_burnt, MAX_DISCOUNT * np.exp(min(expected, LIKELY)))
+        found.append(Patch(obstruction, features, float(least)))
     return found
 
 
