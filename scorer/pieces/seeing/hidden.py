@@ -37,6 +37,7 @@ BURNT_LEVEL, BURNT_SHARE, BURNT = 245, 0.6, 0.02
 # Generated covers look more like things than a real slip of paper does, so the fit may lower the number
 # of pieces that the network expects by only so much.
 MAX_DISCOUNT = 0.3
+STACK_REACH = 1.3  # piece radii from a known piece, within which one under it has a model of its own
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 
 
@@ -104,7 +105,9 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
             KINDS[label], float(distances.min()), outline, farthest=float(distances.max())
         )
         is_burnt = label == Label.GLARE and burnt[cells].max() > BURNT_SHARE
-        least = max(BURNT * is_burnt, MAX_DISCOUNT * np.exp(min(expected, LIKELY)))
+        from_known = length(known.centres - points[cells][hidden.argmax()]).min(initial=np.inf)
+        is_apart = from_known > STACK_REACH * shape.radius
+        least = max(BURNT * is_burnt, is_apart * MAX_DISCOUNT * np.exp(min(expected, LIKELY)))
         found.append(Patch(obstruction, features, float(least)))
     return found
 
