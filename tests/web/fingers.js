@@ -35,13 +35,12 @@ window.fingers = (() => {
   async function playAtRandom(seed, taps) {
     const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
     const pick = (choices) => choices[Math.floor(random() * choices.length)];
-    const played = { intents: [], refusals: 0 };
+    const [intents, toasts] = [[], new Set()];
     new MutationObserver((changes) => {
-      played.refusals += changes
-        .flatMap((change) => [...change.addedNodes])
-        .filter((node) => node.matches?.(".toast")).length;
+      for (const node of changes.flatMap((change) => [...change.addedNodes]))
+        if (node.matches?.(".toast")) toasts.add(node);
     }).observe(document.body, { childList: true, subtree: true });
-    while (played.intents.length < taps) {
+    while (intents.length < taps) {
       await wait(50 + 300 * random());
       const kind = document.querySelector("dialog[open]")
         ? "dialog .pad button:not([aria-current])"
@@ -50,13 +49,14 @@ window.fingers = (() => {
       const isReady = control && !control.matches("[aria-disabled=true]");
       if (!isReady || !control.contains(document.elementFromPoint(...middleOf(control)))) continue;
       const intent = intentOf(control);
-      if (intent) played.intents.push(intent);
+      if (intent) intents.push(intent);
       if (random() < 0.6) await doubleTap(control, 60 + 200 * random());
       else tapAt(middleOf(control));
     }
-    while (document.querySelector("#saving")) await wait(50);
-    await wait(0);
-    return played;
+    // A tap in a dialog starts its write only once the dialog has answered, so the sign is not there at once.
+    do await wait(50);
+    while (document.querySelector("#saving"));
+    return { intents, refusals: toasts.size };
   }
 
   return { doubleTap, playAtRandom };

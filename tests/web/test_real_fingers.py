@@ -66,6 +66,23 @@ def test_a_key_takes_no_tap_just_after_another_screen_has_recorded_the_end(url, 
     totals(page).to_have_text(["1", "2"])
 
 
+def test_a_refusal_that_comes_while_a_dialog_is_open_outlasts_it(network, url, open_page, session):
+    game = on_table(session, terms(), (RED, 1))
+    page = open_page(url)
+    totals(page).to_have_text(["1", "0"])
+    network.has_stream = False
+    network.is_open.clear()
+    session.apply(game.id, e.EndScored(2, RED, 3))
+    tap(page, "Blue scores 2")
+    tap(page, "More")
+    network.is_open.set()
+    expect(page.get_by_role("dialog")).to_contain_text("End 2 is already recorded")
+    page.get_by_role("dialog").evaluate(
+        "(dialog) => new Promise((done) => (dialog.addEventListener('close', done), dialog.close()))"
+    )
+    expect(page.get_by_role("alert")).to_contain_text("End 2 is already recorded")
+
+
 def test_a_tap_that_lands_after_another_game_has_begun_says_which_game_took_it(url, open_page, session):
     old = session.start(terms(names=("Ants", "Bees")))
     page = open_page(url, "phone")

@@ -82,6 +82,7 @@ export function dialog(title, build) {
     element.addEventListener("close", () => {
       resolve();
       for (const form of element.querySelectorAll("form")) form.dispatchEvent(new Event("closed"));
+      (topDialog() ?? document.body).append(...element.querySelectorAll(".toast, #saving"));
       element.remove();
     });
     document.body.append(element);
