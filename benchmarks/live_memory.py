@@ -35,7 +35,7 @@ MAX_GROWTH_MB = 8  # from then on; the allocator alone wanders by a few
 class _Unpaced(VideoFile):
     """Every frame, with no waiting."""
 
-    def newest(self) -> Frame:
+    def newest(self, after_s: float = 0.0) -> Frame:
         while (frame := next(self.frames(), None)) is None:
             self.open()
         return frame

@@ -10,15 +10,31 @@ from pathlib import Path
 from typing import Any, Self
 
 PATIENCE_S = 60
+SHOTROCK = (sys.executable, "-m", "shotrock")
 NEW_GAME = {"game": "table", "ends": 999, "teams": [{"colour": "red"}, {"colour": "blue"}], "first": "red"}
 
 
 class Served:
     """It answers once it has been made, and is killed on leaving."""
 
-    def __init__(self, folder: Path, port: int = 0, flags: Sequence[str] = ("--camera", "none")) -> None:
-        flags = ["--host", "127.0.0.1", "--port", str(port), "--data-dir", str(folder), *flags]
-        command = [sys.executable, "-m", "shotrock", "serve", *flags]
+    def __init__(
+        self,
+        folder: Path,
+        port: int = 0,
+        flags: Sequence[str] = ("--camera", "none"),
+        program: Sequence[str] = SHOTROCK,
+    ) -> None:
+        command = [
+            *program,
+            "serve",
+            "--host",
+            "127.0.0.1",
+            "--port",
+            str(port),
+            "--data-dir",
+            str(folder),
+            *flags,
+        ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self.process.stdout
         address = re.search(r":(\d+)$", self.process.stdout.readline())

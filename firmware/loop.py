@@ -1,4 +1,4 @@
-"""The camera loop: one thread that owns the camera, and feeds its newest frame to the follower."""
+"""The camera loop: one thread owns the camera and watches its newest frame, and another reads the rests."""
 
 import logging
 import math
@@ -14,6 +14,7 @@ import numpy as np
 
 from calibration.imaging import encode_jpeg
 from firmware.cameras.source import CameraAbsent, CameraError, EndOfVideo, Frame, FrameSource
+from firmware.pace import Pace
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
 from scorer.pieces.locate import Locate, locate_board
@@ -44,7 +45,8 @@ class CameraLoop:
     ) -> None:
         """`find` is asked again after every fault, so a camera that is plugged in later is found."""
         self._find, self._session, self._retry_s = find, session, retry_s
-        self.follower = Follower(session, locate)
+        self._reader = ThreadPoolExecutor(1, thread_name_prefix="reader")
+        self.follower = Follower(session, locate, reader=self._reader)
         self.heartbeat_s = time.monotonic()  # of its last pass
         self.frame_s: float | None = None  # and of its last frame
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -74,6 +76,7 @@ class CameraLoop:
         self._woken.set()
         if self._thread.is_alive():
             self._thread.join(STILL_S)
+        self._reader.shutdown()
 
     def latest(self) -> Frame | None:
         return self._latest
@@ -131,7 +134,10 @@ class CameraLoop:
                 elif source.needs_consent and not self._allowed:
                     self.follower.no_frames("asking" if self._allowed is None else "off", source.name)
                 else:
-                    self._follow(source)
+                    try:
+                        self._follow(source)
+                    finally:
+                        self.follower.wait()
             except EndOfVideo as ended:
                 self.follower.finish()
                 self._idle(str(ended))
@@ -166,13 +172,19 @@ class CameraLoop:
         source.open()
         self._name = source.name
         self.follower.no_frames("starting", self._name)
+        pace, next_s, slowed_to_fps = Pace(), -math.inf, None
+        self.follower.slow_down(None)
         while not self._stopping.is_set() and (self._allowed or not source.needs_consent):
-            frame = self._latest = source.newest()
+            frame = self._latest = source.newest(next_s)
             self.heartbeat_s = self.frame_s = time.monotonic()
             if self._relocate.is_set():
                 self._relocate.clear()
                 self.follower.observer.forget()
             self.follower.see(frame.bgr, frame.at_s, frame.focal_px)
+            pace.note(frame.decoding_s + time.monotonic() - self.frame_s)
+            next_s = max(self.follower.observer.next_s, frame.at_s + pace.interval_s)
+            if pace.slowed_to_fps != slowed_to_fps:
+                self.follower.slow_down(slowed_to_fps := pace.slowed_to_fps)
             if self._wants_settling(frame):
                 self._resettle.clear()
                 self._settled_s = frame.at_s

@@ -13,7 +13,6 @@ from calibration.arrays import Floats, Mask
 from scenes.untidy_play import PIECES, UntidyEnd, untidy_end
 from scorer.config import TableConfig
 from scorer.config_parsing import parse_table_config
-from scorer.images.picture import Picture
 from scorer.live.houses import Houses
 from scorer.live.observation import Observation
 from scorer.live.story import beam, costs
@@ -54,9 +53,7 @@ def observed(seed: int) -> list[Observed]:
     end, config = generated(seed)
     observations: list[Observation] = []
     houses = Houses(lambda: config, locate_board, lambda: not any(one.motion.tracks for one in observations))
-    for bgr, at_s in end.frames():
-        if rest := houses.see(Picture(bgr), at_s):
-            observations.append(rest.observation)
+    observations.extend(rest.observation for rest in houses.rests(end.frames()))
     return [Observed(config, observations, end.shots, EndScore(end.outcome.team, end.outcome.points))]
 
 

@@ -84,22 +84,22 @@ class CaptureThread(threading.Thread):
         except TimeoutError:
             raise CameraStalled(self._stalled) from None
 
-    def picture(self) -> Image:
-        """The next frame, at its full size."""
+    def picture(self) -> tuple[Image, float]:
+        """The next frame at its full size, and when it came."""
         for _ in range(MAX_CORRUPT_FRAMES):
-            answer = self.ask(lambda capture: capture.retrieve())
-            if answer is not None and answer[0]:
-                return np.asarray(answer[1], np.uint8)
+            answer = self.ask(lambda capture: (time.monotonic(), *capture.retrieve()))
+            if answer is not None and answer[1]:
+                return np.asarray(answer[2], np.uint8), answer[0]
         raise CameraStalled(self._corrupt)
 
     def frame(self) -> Frame:
         """The next frame, at the size for following play."""
-        bgr, at_s = self.picture(), time.monotonic()
+        bgr, at_s = self.picture()
         height, width = bgr.shape[:2]
         if width > FRAME_WIDTH_PX:
             size = FRAME_WIDTH_PX, round(height * FRAME_WIDTH_PX / width)
             bgr = np.asarray(cv2.resize(bgr, size, interpolation=cv2.INTER_AREA), np.uint8)
-        return Frame(bgr, at_s)
+        return Frame(bgr, at_s, decoding_s=time.monotonic() - at_s)
 
     def close(self) -> None:
         self._ended.set()
@@ -111,11 +111,12 @@ class CaptureSource:
 
     _thread: CaptureThread | None = None
 
-    def newest(self) -> Frame:
+    def newest(self, after_s: float = 0.0) -> Frame:
+        time.sleep(max(after_s - time.monotonic(), 0))
         return self._reading().frame()
 
     def still(self) -> Picture:
-        return Picture(self._reading().picture())
+        return Picture(self._reading().picture()[0])
 
     def close(self) -> None:
         thread, self._thread = self._thread, None

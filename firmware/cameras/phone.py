@@ -129,7 +129,7 @@ class PhoneCamera:
                 raise self._silence()
             self._is_open = True
 
-    def newest(self) -> Frame:
+    def newest(self, after_s: float = 0.0) -> Frame:
         with self._changed:
             frame = self._changed.wait_for(lambda: self._pending, TIMEOUT_S)
             if frame is None:

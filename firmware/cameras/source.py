@@ -38,6 +38,7 @@ class Frame:
     bgr: Image  # the reader's to keep: the source never writes to it again
     at_s: float  # when it was taken; never decreases, even across a reopening (`time.monotonic` will do)
     focal_px: float | None = None  # in the pixels of `bgr`, where the camera's model gives it
+    decoding_s: float = 0.0  # what making it has cost, where that is much
 
 
 class FrameSource(Protocol):
@@ -52,8 +53,8 @@ class FrameSource(Protocol):
     def open(self) -> None:
         """Start the camera, let exposure, colour and focus settle, and lock them. Raises `CameraError`."""
 
-    def newest(self) -> Frame:
-        """The newest frame not yet handed out, dropping older ones.
+    def newest(self, after_s: float = 0.0) -> Frame:
+        """The newest frame not yet handed out, dropping older ones. None is needed from before `after_s`.
 
         Waits for it a few seconds at most, then raises `CameraStalled`.
         """

@@ -65,7 +65,7 @@ class VideoFile:
         """The rest of the file, as fast as it decodes."""
         return (Frame(bgr, at_s) for at_s, bgr in self._opened.frames(max_fps))
 
-    def newest(self) -> Frame:
+    def newest(self, after_s: float = 0.0) -> Frame:
         """Plays at the speed at which it was filmed, and drops the frames that nobody asked for in time."""
         at_s, now_s = self._next(), time.monotonic() * self._speed
         if self._started_s is None:

@@ -148,6 +148,6 @@ class Webcam(CaptureSource):
 
     def _appearance(self) -> Floats:
         """The mean blue, green and red, and the amount of detail."""
-        small = self._reading().picture()[::2, ::2]
+        small = self._reading().picture()[0][::2, ::2]
         detail = cv2.Laplacian(cv2.GaussianBlur(small[..., 1], (3, 3), 0), cv2.CV_32F)
         return np.array([*small.mean(axis=(0, 1)), np.asarray(detail, np.float64).std()])

@@ -28,14 +28,15 @@ class FittedBoard:
     picture: Picture  # that it was fitted to
     frame: SteadyFrame
     drift_px: Floats
+    stabiliser: Stabiliser
 
     def light_change(self, frame: SteadyFrame) -> float:
         """The most by which a channel has changed since the fit, as a logarithm."""
         return float(np.abs(np.log(_usual_levels(frame) / _usual_levels(self.frame))).max())
 
-    def updated(self, picture: Picture, frame: SteadyFrame, stabiliser: Stabiliser) -> Self | None:
+    def updated(self, picture: Picture, frame: SteadyFrame) -> Self | None:
         """The fit for a later picture in which the print has been followed."""
-        drift_px = stabiliser.exact_drift_px(picture.bgr)
+        drift_px = self.stabiliser.exact_drift_px(picture.bgr, frame.alignment.drift_px)
         in_place = (
             picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < MAX_DRIFT_PX
         )
@@ -45,8 +46,8 @@ class FittedBoard:
         if in_place and as_sharp and self.light_change(frame) < MAX_LIGHT_CHANGE:
             return self
         if board := refit_board(picture.bgr, self.board):
-            board = rotate_frame(board, stabiliser.turn_of(board, drift_px), self.board)
-            return type(self)(board, picture, frame, drift_px)
+            board = rotate_frame(board, self.stabiliser.turn_of(board, drift_px), self.board)
+            return type(self)(board, picture, frame, drift_px, self.stabiliser)
         return self if in_place or "from_taps" in self.board.flags else None
 
     def found_again(self, picture: Picture, find: Callable[[Picture], Board | None]) -> Board | None:

@@ -4,7 +4,9 @@ import copy
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 from calibration.arrays import Image
 from scorer.drawing.closeup import question_jpeg
@@ -12,11 +14,13 @@ from scorer.images.picture import Picture
 from scorer.live.ends import EndFollower, Input, VideoEnded
 from scorer.live.game_writer import GameWriter
 from scorer.live.houses import Houses
+from scorer.live.jobs import Jobs
 from scorer.live.journal import Before, Journal
 from scorer.live.judging import Verdict, position_of
 from scorer.live.lateness import Lateness
 from scorer.live.observation import Observation
-from scorer.live.observer import Rest
+from scorer.live.observer import Job
+from scorer.live.reader import Rest
 from scorer.live.story.beam import likely_calls
 from scorer.live.story.state import LIKELY_CALL, UNLIKELY_CALL, GameInfo, State
 from scorer.live.view import LiveSign, LiveView, play_json
@@ -43,9 +47,13 @@ class Follower:
         keeps_evidence: bool = True,
         clock: Callable[[], float] = time.monotonic,
         explain: Callable[[tuple[str, ...]], object] = lambda _: None,
+        reader: Executor | None = None,
     ) -> None:
-        """Without evidence, ends are recorded with no pictures and nothing lasts over a restart."""
-        self._session, self._explain = session, explain
+        """Without evidence, ends are recorded with no pictures and nothing lasts over a restart.
+
+        Rests are read on the one thread of `reader`, or else before the next frame is taken.
+        """
+        self._session, self._explain, self._jobs = session, explain, Jobs(reader, clock)
         self.observer = Houses(lambda: session.snapshot.setup, locate, self._is_between_ends)
         self._journal = Journal(session) if keeps_evidence else None
         self._lock = threading.RLock()
@@ -65,7 +73,19 @@ class Follower:
     def see(self, bgr: Image, at_s: float, focal_px: float | None = None) -> None:
         """Take the next frame. Play is followed by its time alone, so a replay may run at any speed."""
         self._lateness.note_frame(at_s)
-        if (rest := self.observer.see(Picture(bgr, focal_px), at_s)) and self.take(rest):
+        job = self.observer.see(Picture(bgr, focal_px), at_s)
+        if job and job.is_early and not self._jobs.has_spare_time:
+            job = None
+        self._jobs.add(partial(self._after_frame, job, at_s, self._is_paused), at_s)
+        if job and job.is_awaited:
+            self.wait()
+
+    def wait(self) -> None:
+        """Until every frame so far has been taken in."""
+        self._jobs.wait()
+
+    def _after_frame(self, job: Job | None, at_s: float, is_paused: bool) -> None:
+        if job and (rest := job.run()) and self._take(rest, is_paused):
             self.observer.look_again()
         with self._lock:
             before, had_fault = self._ends.state, self._fault is not None
@@ -77,15 +97,19 @@ class Follower:
                 self._publish_sign(self._view)
 
     def take(self, rest: Rest) -> bool:
-        """Take the next rest, and say whether a second look at it could settle a doubt."""
+        """Take a rest that was read elsewhere, and say whether a second look at it could settle a doubt."""
+        self._lateness.note_frame(rest.observation.at_s)
+        return self._take(rest, self._is_paused)
+
+    def _take(self, rest: Rest, is_paused: bool = False) -> bool:
+        """`is_paused` is as it was when the rest was seen."""
         with self._lock:
             self._at_s, self._fault = rest.observation.at_s, None
-            self._lateness.note_frame(self._at_s)
             self._catch_up()
-            if self._is_paused:
+            if is_paused:
                 self._was_paused = True
                 self._publish(self._view)
-                return False
+                return not self._is_paused
             is_backlog = self._lateness.is_catching_up()
             observation = replace(rest.observation, after_pause=self._was_paused, is_backlog=is_backlog)
             self._was_paused = False
@@ -101,6 +125,11 @@ class Follower:
             self._catch_up()
             self._fault = sign
             self._publish(replace(self._view, camera=camera, message=message))
+
+    def slow_down(self, frames_per_s: int | None) -> None:
+        """Say at what lower rate this computer watches, if it has had to take one."""
+        with self._lock:
+            self._publish(replace(self._view, slowed_to_fps=frames_per_s))
 
     def finish(self) -> None:
         """The frames have ended for good."""
@@ -149,7 +178,7 @@ class Follower:
             trial.take(rest.observation, self._session.snapshot.setup)
             is_same = trial.shown().keys() == self._ends.shown().keys()
             if is_same and not self._is_paused:
-                self.take(rest)
+                self._take(rest)
         sight, best = trial.state.sight, trial.state.best
         assert sight
         strays = (stray.seen_as(sight.lying[stray.id], sight) for stray in best.as_it_lies(sight).strays)
@@ -174,13 +203,13 @@ class Follower:
 
     def _catch_up(self) -> None:
         """Take up what players had done to the game by the time of the latest frame."""
-        while due := self._lateness.next_due():
-            self._apply(*due)
+        for act in self._lateness.due(self._at_s):
+            self._apply(act)
 
     def _apply(self, given: Input, rest: Rest | None = None) -> None:
-        ends, before = self._ends, Before.of(self._ends)
+        ends, before = self._ends, self._journal and Before.of(self._ends)
         verdict = ends.take(given, self._session.snapshot.setup)
-        if self._journal:
+        if self._journal and before:
             self._journal.note(before, rest or given, ends)
         self._writer_id = threading.get_ident()
         try:

@@ -113,12 +113,10 @@ class EndFollower:
 
     def _judge_the_best(self, config: TableConfig) -> None:
         state, sight = self.state, self.state.sight
-        lies = [
-            *{
-                (one.finished or one).lie.key: (one.finished or one).lie for one in reversed(state.stories)
-            }.values()
-        ]
-        lies = sorted(lies, key=lambda lie: lie is not (state.best.finished or state.best).lie)[:KEPT_LIES]
+        distinct: dict[frozenset[object], Lie] = {}
+        for lie in ((one.finished or one).lie for one in state.stories):
+            distinct.setdefault(lie.key, lie)
+        lies = [*distinct.values()][:KEPT_LIES]
         if sight and self.position:
             now = state.best.as_it_lies(sight)
             self.latest = self._judged(now, config)

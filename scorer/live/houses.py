@@ -1,15 +1,16 @@
 """A sheet may have a house at each end. Each is watched, and the one that is played to is followed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from calibration.arrays import Point
+from calibration.arrays import Image, Point
 from calibration.board import Board
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
-from scorer.live.observer import Observer, Rest, Status
+from scorer.live.observer import Job, Observer, Status
+from scorer.live.reader import Rest
 from scorer.live.story.tracks import ARRIVAL
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
@@ -19,19 +20,21 @@ class Houses:
     """As an `Observer`, of the house in use."""
 
     def __init__(
-        self, config: Callable[[], TableConfig], locate: Locate, may_change: Callable[[], bool]
+        self,
+        config: Callable[[], TableConfig],
+        locate: Locate = locate_board,
+        may_change: Callable[[], bool] = lambda: True,
     ) -> None:
         self._config, self._locate, self._may_change = config, locate, may_change
-        self._observers = [Observer(config, self._first_house)]  # that of the house in use comes first
-        self._buttons_px: list[Point] = []
+        self.forget()
 
     @property
     def status(self) -> Status:
         return self._observers[0].status
 
-    @status.setter
-    def status(self, status: Status) -> None:
-        self._observers[0].status = status
+    @property
+    def next_s(self) -> float:
+        return min(observer.next_s for observer in self._observers)
 
     @property
     def light_changed_s(self) -> float:
@@ -39,7 +42,8 @@ class Houses:
 
     def forget(self) -> None:
         """Look for a board from scratch."""
-        self._observers = [Observer(self._config, self._first_house)]
+        self._observers = [Observer(self._config, self._first_house)]  # that of the house in use comes first
+        self._buttons_px: dict[Observer, Point] = {}
 
     def look_again(self) -> None:
         self._observers[0].look_again()
@@ -47,12 +51,26 @@ class Houses:
     def read_still(self, picture: Picture) -> Position | None:
         return self._observers[0].read_still(picture)
 
-    def see(self, picture: Picture, at_s: float) -> Rest | None:
-        rests = [observer.see(picture, at_s) for observer in list(self._observers)]
-        if len(rests) > 1 and self._may_change() and any(map(self._is_played_to_other, filter(None, rests))):
-            for pair in (self._observers, self._buttons_px, rests):
-                pair.reverse()
-        return rests[0]
+    def see(self, picture: Picture, at_s: float) -> Job | None:
+        jobs = {observer: job for observer in self._observers if (job := observer.see(picture, at_s))}
+        if not jobs:
+            return None
+        is_early, is_awaited = (
+            all(job.is_early for job in jobs.values()),
+            any(job.is_awaited for job in jobs.values()),
+        )
+        return Job(partial(self._read, jobs), is_early, is_awaited)
+
+    def rests(self, frames: Iterable[tuple[Image, float]]) -> Iterator[Rest]:
+        """Of frames that can wait while each is read."""
+        jobs = (self.see(Picture(bgr), at_s) for bgr, at_s in frames)
+        return (rest for job in jobs if job and not job.is_early and (rest := job.run()))
+
+    def _read(self, jobs: dict[Observer, Job]) -> Rest | None:
+        rests = {observer: rest for observer, job in jobs.items() if (rest := job.run())}
+        if self._buttons_px and self._may_change() and any(map(self._is_played_to_other, rests.values())):
+            self._observers = self._observers[::-1]
+        return rests.get(self._observers[0])
 
     def _is_played_to_other(self, rest: Rest) -> bool:
         """Whether the longest track that leads to a stone ends nearer the house that is not in use."""
@@ -67,15 +85,16 @@ class Houses:
             return False
         longest = max(arrivals, key=lambda track: track.travel)
         end_px = rest.observation.position.board.camera.to_image(longest.points[-1])
-        own, other = (math.dist(end_px, at) for at in self._buttons_px)
+        own, other = (math.dist(end_px, self._buttons_px[one]) for one in self._observers)
         return other < own
 
     def _first_house(self, picture: Picture, config: TableConfig) -> Board | None:
         board = self._locate(picture, config)
         if not (board and board.other_houses_px and config.rules.on_sheet):
             return board
-        self._buttons_px = [board.camera.button_px, board.other_houses_px[0]]
-        self._observers = [Observer(self._config, partial(_house_near, at)) for at in self._buttons_px]
+        buttons_px = board.camera.button_px, board.other_houses_px[0]
+        self._buttons_px = {Observer(self._config, partial(_house_near, at)): at for at in buttons_px}
+        self._observers = [*self._buttons_px]
         return replace(board, other_houses_px=())
 
 

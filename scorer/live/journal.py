@@ -16,7 +16,7 @@ from scorer.images.decode import PictureError, read_picture
 from scorer.images.picture import Picture
 from scorer.live.ends import EndFollower, Input
 from scorer.live.judging import Judged
-from scorer.live.observer import Rest
+from scorer.live.reader import Rest
 from scorer.live.story.state import GameInfo, State
 from scorer.live.story.tracks import Motion
 from scorer.live.version_1 import migrated

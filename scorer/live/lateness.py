@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -40,8 +40,7 @@ class Lateness(Generic[T]):
         """From any thread."""
         self._acts.append((self._clock(), act))
 
-    def next_due(self) -> tuple[T] | None:
-        """The oldest act that happened before the latest frame."""
-        if self._acts and self._acts[0][0] - self._offset_s <= max(self._frame_s + SLACK_S, -MAX_LAG_S):
-            return (self._acts.popleft()[1],)
-        return None
+    def due(self, at_s: float) -> Iterator[T]:
+        """The acts that had happened by the time of a frame, the oldest first."""
+        while self._acts and self._acts[0][0] - self._offset_s <= at_s + SLACK_S:
+            yield self._acts.popleft()[1]

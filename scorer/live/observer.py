@@ -1,26 +1,25 @@
-"""From frames to observations: waits for the board to come to rest, and then reads it as a photo."""
+"""Watching frames for the board to come to rest. Reading a rest is slow, so that is handed on as a job."""
 
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, TypeAlias
 
 import cv2
 import numpy as np
 
-from calibration.arrays import Image, Point
+from calibration.arrays import Image
 from calibration.board import Board
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.board_tracker import FittedBoard
-from scorer.live.observation import Observation
+from scorer.live.reader import Look, Reader, Rest
 from scorer.live.stabiliser import NO_DRIFT, Stabiliser, SteadyFrame
-from scorer.live.story.tracks import NEVER_SEEN_S
+from scorer.live.story.tracks import NEVER_SEEN_S, Motion
 from scorer.live.tracker import Activity, MotionTracker
-from scorer.pieces.detect import detect_pieces
 from scorer.pieces.locate import Locate, locate_board
-from scorer.pieces.measuring.priors import DEFAULT_RADIUS
 from scorer.position import Position
 
 Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
@@ -28,7 +27,8 @@ Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
 # The least time between frames that are looked at. A stone is quick, and the next may follow it at once.
 FRAME_INTERVAL_S, STONE_INTERVAL_S = 0.09, 0.06
 REST_S = 0.39  # of stillness; a stone's last millimetre takes less
-PAUSE_S = 0.19  # of stillness after a shot, which is a rest too if the next shot or a hand cuts it short
+PAUSE_S = 0.19  # of stillness after a stone, which is a rest too if the next shot or a hand cuts it short
+EARLY_FRAMES = 2  # the last of a pause, which are read while the rest is waited out
 FIDGET_S = 1.0  # for which a hand that moves outside the house delays a reading
 BUSY_INTERVAL_S = 2.5  # between readings while it goes on moving
 MAX_FRAME_GAP_S = 1.2  # a whole shot could fit in a longer one
@@ -43,10 +43,12 @@ BARE_REACH = 1.3  # house radii; pieces farther out may be waiting beside the bo
 
 
 @dataclass(frozen=True, eq=False)
-class Rest:
-    observation: Observation
-    picture: Picture
-    hints: tuple[Point, ...] = ()  # where the detector was told to look
+class Job:
+    """Jobs are run in order, on any one thread."""
+
+    run: Callable[[], Rest | None]
+    is_early: bool = False  # it gives no rest, and only spares a later job its work
+    is_awaited: bool = False  # the print is lost, so nothing can be watched until it has run
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,24 +94,31 @@ class _Watch:
     ) -> None:
         self.config, self.started_s = config, at_s
         self.was_covered = was_covered  # when it was found; None until the first reading tells
-        self.stabiliser = Stabiliser(board, picture.bgr)
-        steady = self.stabiliser.steady(picture.bgr)
-        self.fit = FittedBoard(board, picture, steady, NO_DRIFT)
-        self.tracker = MotionTracker(self.stabiliser, board.layout, steady)
+        stabiliser = Stabiliser(board, picture.bgr)
+        steady = stabiliser.steady(picture.bgr)
+        self.fit = FittedBoard(board, picture, steady, NO_DRIFT, stabiliser)
+        self.tracker = MotionTracker(stabiliser, board.layout, steady)
         self.timers = _Timers(at_s, at_s)
         self.still_frames = deque([_Frame(at_s, picture, steady)], maxlen=AVERAGED_FRAMES)
-
-    def _has_stone_unread(self) -> bool:
-        return self.config.rules.on_sheet and self.timers.piece_s > self.timers.reading_s
+        self.early: Look | None = None  # taken since the last motion
 
     def min_interval_s(self) -> float:
-        return STONE_INTERVAL_S if self._has_stone_unread() else FRAME_INTERVAL_S
+        is_quick = self.config.rules.on_sheet and self.timers.piece_s > self.timers.reading_s
+        return STONE_INTERVAL_S if is_quick else FRAME_INTERVAL_S
 
-    def has_paused(self) -> bool:
-        """Whether a stone had stopped. A coin that seems to may only be spinning over its own colour."""
-        last = self.still_frames[-1]
-        was_still = last.at_s - self.timers.motion_s >= PAUSE_S
-        return self._has_stone_unread() and was_still and last.steady.alignment.is_aligned
+    def has_just_paused(self, frame: _Frame) -> bool:
+        """A coin stops dead, and a stone creeps."""
+        timers, pause_s = self.timers, PAUSE_S if self.config.rules.on_sheet else FRAME_INTERVAL_S
+        has_stopped = timers.piece_s > timers.reading_s and frame.at_s - timers.motion_s >= pause_s
+        return has_stopped and not self.early and frame.steady.alignment.is_aligned
+
+    def is_blurred(self, frame: _Frame) -> bool:
+        return frame.steady.alignment.sharpness < MIN_SHARPNESS * self.fit.frame.alignment.sharpness
+
+    def look(self, piece_radius: float, frames: int = AVERAGED_FRAMES) -> Look:
+        steady = self.still_frames[-1].steady
+        changed = self.tracker.changed_places(steady, piece_radius)
+        return Look(_averaged([*self.still_frames][-frames:]), steady, changed)
 
     def has_new_light(self, frame: _Frame) -> bool:
         if frame.at_s - self.timers.light_check_s < LIGHT_CHECK_S:
@@ -123,166 +132,142 @@ class _Watch:
 
 
 class Observer:
-    """For one thread, but for `look_again` and `read_still`. Frames carry their own times."""
+    """One thread feeds it frames, which carry their own times."""
 
     def __init__(self, config: Callable[[], TableConfig], locate: Locate = locate_board) -> None:
         """The set-up is asked for at each use, since finding a saved board may change it."""
-        self._config, self._locate = config, locate
-        self.status: Status = "searching"
+        self._config, self._reader = config, Reader(config, locate)
         self.light_changed_s = -math.inf
         self._watch: _Watch | None = None
-        self._position: Position | None = None
+        self._is_lost = True  # no board was found at the last reading
+        self._activity: Status | None = None  # since the last rest
         self._is_due = False  # a reading is wanted, whatever has moved
         self._has_moved = False  # one is, if the motion came to anything
         self._frame_s = self._searched_s = -math.inf
         self._unseen_s = NEVER_SEEN_S
 
-    def forget(self) -> None:
-        """Look for a board from scratch."""
-        self._watch, self._searched_s, self.status = None, -math.inf, "searching"
+    @property
+    def status(self) -> Status:
+        is_under_a_hand = any(one.kind == "hand" and one.nearest < 1 for one in self._reader.covers)
+        return "searching" if self._is_lost else self._activity or ("hand" if is_under_a_hand else "ready")
+
+    @property
+    def next_s(self) -> float:
+        """The time before which a frame would be passed over."""
+        return self._frame_s + (watch.min_interval_s() if (watch := self._watch) else 0)
 
     def look_again(self) -> None:
-        """Read the next rest, even if nothing moves."""
+        """Read the next rest, even if nothing moves. From any thread."""
         self._is_due = True
 
     def read_still(self, picture: Picture) -> Position | None:
-        """What a picture of any size and field shows, in the frames' own board frame and with their lines."""
-        fit = self._watch.fit if self._watch else None
-        board = fit.found_again(picture, self._find) if fit else None
-        if fit is None or board is None or board.layout is not fit.board.layout:
-            return None
-        return detect_pieces(picture, self._config(), board=board, hints=self._known_places())
+        """From any thread."""
+        return self._reader.read_still(picture, watch.fit) if (watch := self._watch) else None
 
-    def see(self, picture: Picture, at_s: float) -> Rest | None:
-        """Take the next frame. A rest comes once each time that the board falls still."""
-        gap_s = at_s - self._frame_s
-        if self._watch and 0 <= gap_s < self._watch.min_interval_s():
+    def see(self, picture: Picture, at_s: float) -> Job | None:
+        """Take the next frame. A job that gives a rest comes once each time that the board falls still."""
+        if self._frame_s <= at_s < self.next_s:
             return None
-        self._frame_s = at_s
+        gap_s, self._frame_s = at_s - self._frame_s, at_s
         if self._watch and not self._watch.suits(picture.bgr, self._config()):
-            self.forget()
-        if not 0 <= gap_s <= MAX_FRAME_GAP_S or self.status == "searching":
+            self._watch, self._searched_s, self._is_lost = None, -math.inf, True
+        if not 0 <= gap_s <= MAX_FRAME_GAP_S or self._is_lost:
             self._unseen_s, self._is_due = min(self._unseen_s + abs(gap_s), NEVER_SEEN_S), True
-        if self._watch is None:
+        if (watch := self._watch) is None:
             self._search(picture, at_s)
             return None
-        frame = _Frame(at_s, picture, self._watch.stabiliser.steady(picture.bgr))
-        return self._watch_frame(self._watch, frame, gap_s)
+        return self._watch_frame(
+            watch, _Frame(at_s, picture, watch.fit.stabiliser.steady(picture.bgr)), gap_s
+        )
 
-    def _watch_frame(self, watch: _Watch, frame: _Frame, gap_s: float) -> Rest | None:
-        moved, rest = watch.tracker.moved(frame.steady, frame.at_s), None
+    def _watch_frame(self, watch: _Watch, frame: _Frame, gap_s: float) -> Job | None:
+        moved, job = watch.tracker.moved(frame.steady, frame.at_s), None
         if moved is not None:
-            rest = self._read(watch, frame.at_s) if watch.has_paused() else None
+            # A coin that seemed to stop may only have been spinning over its own colour.
+            if watch.early and watch.config.rules.on_sheet:
+                job = self._rest(watch, watch.early, frame.at_s)
             self._follow(watch, frame, moved)
             self._unseen_s += gap_s if SLOW_FRAME_S < gap_s <= MAX_FRAME_GAP_S else 0
         watch.still_frames.append(frame)
         self._is_due |= watch.has_new_light(frame)
         is_ready = (self._is_due or self._has_moved) and watch.timers.is_at_rest(frame.at_s)
-        if rest or not (is_ready and self._is_readable(watch, frame)):
-            return rest
+        if not (job or is_ready) and watch.has_just_paused(frame):
+            watch.early = look = watch.look(self._reader.piece_radius, EARLY_FRAMES)
+            return Job(lambda: self._reader.read_ahead(look, watch.fit), is_early=True)
+        if job or not (is_ready and self._is_readable(watch, frame)):
+            return job
         if self._is_due or self._may_have_changed(watch, frame):
-            return self._read(watch, frame.at_s)
-        self._has_moved, self.status = False, self._resting_status
+            return self._rest(watch, watch.early or watch.look(self._reader.piece_radius), frame.at_s)
+        self._has_moved, self._activity, watch.early = False, None, None
         return None
 
     def _may_have_changed(self, watch: _Watch, frame: _Frame) -> bool:
         """Not if hands have only fidgeted, or come and gone away from the pieces."""
-        motion, radius = watch.tracker.summary(0.0), self._piece_radius
+        motion, radius = watch.tracker.summary(0.0), self._reader.piece_radius
         if not frame.steady.alignment.is_aligned or any(track.travel > radius for track in motion.tracks):
             return True
-        places = [piece.at for piece in self._position.pieces] if self._position else []
-        return any(map(motion.hand_reached, [(0.0, 0.0), *places])) or bool(
+        return any(map(motion.hand_reached, [(0.0, 0.0), *self._reader.places])) or bool(
             watch.tracker.changed_places(frame.steady, radius)
         )
-
-    @property
-    def _resting_status(self) -> Status:
-        covers = self._position.covers if self._position else ()
-        return "hand" if any(found.kind == "hand" and found.nearest < 1 for found in covers) else "ready"
 
     def _search(self, picture: Picture, at_s: float) -> None:
         if at_s - self._searched_s >= RETRY_S:
             self._searched_s = at_s
-            if board := self._find(picture):
+            if board := self._reader.find(picture):
                 self._watch, self._searched_s = _Watch(board, picture, self._config(), at_s), -math.inf
 
-    def _find(self, picture: Picture) -> Board | None:
-        return self._locate(picture, self._config())
-
-    @property
-    def _piece_radius(self) -> float:
-        return self._position.shape.radius if self._position and self._position.pieces else DEFAULT_RADIUS
-
     def _follow(self, watch: _Watch, frame: _Frame, moved: Image) -> None:
-        activity = watch.tracker.follow(frame.steady, moved, frame.at_s, self._piece_radius)
+        activity = watch.tracker.follow(frame.steady, moved, frame.at_s, self._reader.piece_radius)
         watch.timers.note(activity, frame.at_s)
         if activity.on_board:
-            may_be_hand = activity.is_hand or (self._position is not None and self._position.covers)
+            may_be_hand = activity.is_hand or self._reader.covers
             if not (self._has_moved and may_be_hand):  # only a hand fidgets, and that takes time to tell
                 watch.timers.play_s = frame.at_s
             watch.still_frames.clear()
-            self._has_moved = True
-            if self.status != "searching":
-                self.status = "hand" if activity.is_hand and not activity.pieces else "moving"
+            self._has_moved, watch.early = True, None
+            self._activity = "hand" if activity.is_hand and not activity.pieces else "moving"
 
     def _is_readable(self, watch: _Watch, frame: _Frame) -> bool:
         if frame.at_s - self._searched_s < RETRY_S and watch.timers.motion_s <= self._searched_s:
             return False
         waited_s = frame.at_s - watch.timers.play_s
-        is_blurred = frame.steady.alignment.sharpness < MIN_SHARPNESS * watch.fit.frame.alignment.sharpness
-        if is_blurred and frame.steady.alignment.is_aligned and waited_s < BLURRED_S:
-            self.status = "blurred" if waited_s > HUNTING_S else self.status
+        if watch.is_blurred(frame) and frame.steady.alignment.is_aligned and waited_s < BLURRED_S:
+            self._activity, watch.early = "blurred" if waited_s > HUNTING_S else self._activity, None
             return False
         return True
 
-    def _read(self, watch: _Watch, at_s: float) -> Rest | None:
-        steady, picture = watch.still_frames[-1].steady, _averaged(watch.still_frames)
-        hints = self._hints(watch.tracker.changed_places(steady, self._piece_radius))
-        if watch.fit.light_change(steady) > NEW_LIGHT:
+    def _rest(self, watch: _Watch, look: Look, at_s: float) -> Job:
+        """Watching begins afresh at once. Where the print is lost, the reading will bring a new watch."""
+        motion, is_aligned = watch.tracker.summary(self._unseen_s), look.steady.alignment.is_aligned
+        if is_aligned:
+            watch.tracker.restart(watch.still_frames[-1].steady)
+        if watch.fit.light_change(look.steady) > NEW_LIGHT:
             self.light_changed_s = at_s
-        fit = watch.fit.updated(picture, steady, watch.stabiliser) if steady.alignment.is_aligned else None
-        board = fit.board if fit else watch.fit.found_again(picture, self._find)
-        position = detect_pieces(picture, self._config(), board=board, hints=hints) if board else None
-        if position is None:
-            self.status, self._searched_s = "searching", at_s
-            return None
-        motion = watch.tracker.summary(self._unseen_s if fit else max(self._unseen_s, MAX_FRAME_GAP_S))
-        self._watch = watch = self._next_watch(watch, fit, position, picture, at_s)
-        watch.timers.reading_s = at_s
-        self._position, self._unseen_s = position, 0.0
-        self._is_due = self._has_moved = False
-        self.status = self._resting_status
-        return Rest(Observation(at_s, position, motion), picture, hints)
+        watch.timers.reading_s, watch.early = at_s, None
+        self._is_due, self._has_moved, self._activity, self._unseen_s = False, False, None, 0.0
+        return Job(partial(self._read, watch, look, motion, at_s), is_awaited=self._is_lost or not is_aligned)
 
-    def _next_watch(
-        self, watch: _Watch, fit: FittedBoard | None, position: Position, picture: Picture, at_s: float
-    ) -> _Watch:
+    def _read(self, watch: _Watch, look: Look, motion: Motion, at_s: float) -> Rest | None:
+        """As a job, while later frames may be being watched."""
+        rest, fit = self._reader.read(look, watch.fit, motion, at_s)
+        self._is_lost = rest is None
+        if rest is None:
+            self._searched_s, self._unseen_s = at_s, self._unseen_s + motion.unseen_s
+            return None
+        position, picture = rest.observation.position, rest.picture
         if fit is None:
-            return _Watch(position.board, picture, self._config(), at_s)
+            self._watch = _Watch(position.board, picture, self._config(), at_s)
+            self._watch.timers.reading_s = at_s
+            return rest
+        watch.fit = fit
         is_bare = not position.covers and all(piece.distance > BARE_REACH for piece in position.pieces)
-        # Hands and pieces can hide a line, so a board that was found under them is found again once bare.
-        if is_bare and watch.was_covered and (board := self._find(picture)):
-            return _Watch(board, picture, self._config(), at_s, was_covered=False)
         if watch.was_covered is None:
             watch.was_covered = not is_bare or watch.timers.motion_s > watch.started_s
-        watch.fit = fit
-        watch.tracker.restart(watch.still_frames[-1].steady)
-        return watch
-
-    def _hints(self, changed: Sequence[Point]) -> tuple[Point, ...]:
-        """Where a piece lay and nothing has changed, and where something has changed and no piece lay."""
-        known, reach = self._known_places(), 2 * self._piece_radius
-        pairs = ((known, changed), (changed, known))
-        return tuple(
-            at
-            for ones, others in pairs
-            for at in ones
-            if all(math.dist(at, other) > reach for other in others)
-        )
-
-    def _known_places(self) -> list[Point]:
-        pieces = self._position.pieces if self._position else ()
-        return [piece.at for piece in pieces if not piece.is_doubtful]
+        # Hands and pieces can hide a line, so a board that was found under them is found again once bare.
+        elif is_bare and watch.was_covered and (board := self._reader.find(picture)):
+            new = _Watch(board, picture, self._config(), at_s, was_covered=False)
+            self._watch = new if watch.timers.motion_s < at_s else self._watch  # unless play has gone on
+        return rest
 
 
 def _averaged(frames: Sequence[_Frame]) -> Picture:

@@ -76,6 +76,8 @@ class Stabiliser:
         self._origin_px = pixels.min(axis=0)
         width, height = np.maximum(np.ptp(pixels, axis=0) / self._step_px, 8).astype(int).tolist()
         self._size = width, height
+        self._from_unit = np.array([[LEVER_PX, 0, width / 2], [0, LEVER_PX, height / 2], [0, 0, 1]])
+        self._to_unit = np.linalg.inv(self._from_unit)
         self.points = self.to_board(np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1))
         small = self._warp(bgr, NO_DRIFT)
         pixels, normals = _landmarks(small, self.points, board.layout)
@@ -106,9 +108,8 @@ class Stabiliser:
             small, self._alignment = self._aligned(bgr, small)
         return SteadyFrame(small, self._alignment)
 
-    def exact_drift_px(self, bgr: Image) -> Floats:
+    def exact_drift_px(self, bgr: Image, drift_px: Floats) -> Floats:
         """Finer than `Alignment.drift_px`, which lets small shifts pass."""
-        drift_px = self._alignment.drift_px
         return drift_px + self._misalignment(_profiles(self._levels(self._warp(bgr, drift_px))))[0]
 
     def _aligned(self, bgr: Image, small: Image) -> tuple[Image, Alignment]:
@@ -125,8 +126,7 @@ class Stabiliser:
     def _homography(self, drift_px: Floats) -> Floats:
         """From where the print was in a steady frame to where it is."""
         x, y, a, b, c, d, e, f = (drift_px / LEVER_PX).tolist()
-        from_unit = np.array([[LEVER_PX, 0, self._size[0] / 2], [0, LEVER_PX, self._size[1] / 2], [0, 0, 1]])
-        return np.asarray(from_unit @ [[1 + a, b, x], [c, 1 + d, y], [e, f, 1]] @ np.linalg.inv(from_unit))
+        return np.asarray(self._from_unit @ [[1 + a, b, x], [c, 1 + d, y], [e, f, 1]] @ self._to_unit)
 
     def _to_frame(self, width_px: int, drift_px: Floats) -> Floats:
         scale = width_px / self._camera.lens.size_px[0]

@@ -7,11 +7,9 @@ from typing import Any, Protocol, TypeAlias
 
 from calibration.arrays import Image
 from scorer.config import TableConfig
-from scorer.images.picture import Picture
 from scorer.live.controller import Follower
 from scorer.live.houses import Houses
-from scorer.live.observer import Rest
-from scorer.pieces.locate import locate_board
+from scorer.live.reader import Rest
 from scorer.rules.events import Started
 from scorer.rules.game import Game
 from scorer.rules.terms import MAX_ENDS, GameConfig, Options, Team
@@ -34,9 +32,8 @@ Rewind: TypeAlias = Callable[[str], Generator[Timed, None, None]]
 
 
 def _rests(frames: Generator[Timed, None, None], config: TableConfig) -> Iterator[Rest]:
-    houses = Houses(lambda: config, locate_board, lambda: True)
     with closing(frames):
-        yield from filter(None, (houses.see(Picture(frame.bgr), frame.at_s) for frame in frames))
+        yield from Houses(lambda: config).rests((frame.bgr, frame.at_s) for frame in frames)
 
 
 def _possible_games(rests: Iterable[Rest], config: TableConfig) -> list[TableConfig]:

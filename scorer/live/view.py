@@ -48,6 +48,7 @@ SIGN_WORDS: dict[LiveSign, str] = {
     "hand": "Hand in view",
     "clearing": "Clearing",
 }
+SLOWED = "This computer is slow, so it watches only {} picture{} a second. Leave a moment between shots."
 # While the pieces still lie there. A doubt's own message is for after they have been cleared.
 DOUBT_WORDS = {
     "no_clear_view": "A {piece} is out of the camera's sight.",
@@ -66,6 +67,7 @@ class LiveView:
     sign: LiveSign = "starting"
     camera: str = ""
     message: str = ""  # what is wrong with the camera, and what to do
+    slowed_to_fps: int | None = None  # on a computer that is too slow for every frame
     play: Json = field(default_factory=dict)
 
     def to_json(self) -> Json:
@@ -75,6 +77,7 @@ class LiveView:
             "sign_words": words,
             "camera": self.camera,
             "message": self.message,
+            "pace": self.slowed_to_fps and SLOWED.format(self.slowed_to_fps, "s" * (self.slowed_to_fps > 1)),
             **self.play,
         }
 

@@ -35,7 +35,7 @@ class Camera:
             raise CameraAbsent("No camera was found.")
         self.is_open, self.opened = True, self.opened + 1
 
-    def newest(self):
+    def newest(self, after_s=0):
         time.sleep(0.02)
         if not self.plugged:
             raise CameraStalled("The camera stopped.")
@@ -125,11 +125,27 @@ def test_the_camera_settles_again_when_the_light_changes(session, light):
         until(lambda: camera.settled)
 
 
+def test_a_computer_that_is_too_slow_takes_fewer_frames_and_says_so_until_it_recovers(session):
+    camera, asked_s = Camera(), []
+    sound = camera.newest
+
+    def newest(after_s):
+        frame = sound()
+        asked_s.append(after_s - frame.at_s)
+        return replace(frame, decoding_s=decoding_s)
+
+    camera.newest, decoding_s = newest, 0.7
+    with loop_on(camera, session):
+        until(lambda: "watches only 1 picture" in (live(session)["pace"] or "") and asked_s[-1] > 0.8)
+        decoding_s = 0
+        until(lambda: live(session)["pace"] is None)
+
+
 def test_a_fault_in_following_does_not_stop_the_loop(session, caplog):
     camera = Camera()
     frames = iter([Frame(None, 0.0)])
     sound = camera.newest
-    camera.newest = lambda: next(frames, None) or sound()
+    camera.newest = lambda _: next(frames, None) or sound()
     with loop_on(camera, session):
         until(lambda: live(session)["sign"] == "ready" and camera.opened == 2)
     assert "starts afresh" in caplog.text

@@ -38,7 +38,7 @@ class PausingVideo(VideoFile):
         self.until_s = self._clock_s = 0.0
         self.rewind = True
 
-    def newest(self):
+    def newest(self, after_s=0):
         if self.rewind:
             self.open()
             self.rewind, self._frames = False, self.frames(max_fps=10)

@@ -88,7 +88,8 @@ class PiCamera:
             raise _explained(error) from error
         self.settle()
 
-    def newest(self) -> Frame:
+    def newest(self, after_s: float = 0.0) -> Frame:
+        time.sleep(max(after_s - time.monotonic(), 0))
         bgr = self._bgr("lores")
         return Frame(bgr, time.monotonic(), self._model.focal_px(bgr.shape[1]))
 

@@ -4,10 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import heappop, heappush
+from itertools import count
 
+from scorer.live.story.changes import Draft
 from scorer.live.story.clearing import beginnings
 from scorer.live.story.costs import COSTS
-from scorer.live.story.interval import sequels
+from scorer.live.story.interval import accounts, sequels
 from scorer.live.story.sight import Sight
 from scorer.live.story.story import Call, Story, Terms
 from scorer.result import THRESHOLD
@@ -15,6 +18,7 @@ from scorer.rules.end import EndScore
 from scorer.rules.ruleset import Colour
 
 WIDTH, MARGIN = 16, 14.0  # the stories that are kept, and by how much one may trail the best
+MERGING = 1.0  # and by how much the last of them, since two that come to the same are worth more
 LIKELY_OVER = 0.95  # the probability from which an end is recorded, unless waiting may spare a question
 NEXT_SHOTS = 2  # after which it is recorded in any case
 UNTRUSTED = ("no_clear_view", "moved_by_hand", "not_put_back")  # doubts that leave the score unknown
@@ -35,19 +39,29 @@ def kept(stories: Iterable[Story]) -> Stories:
 
 
 def advanced(stories: Stories, sight: Sight, terms: Terms) -> Stories:
-    found: list[Story] = []
+    """Accounts are finished from the cheapest on, until none that is left could be kept."""
+    starts = [one for story in stories for one in beginnings(story, sight, terms)]
+    order, found, least = count(), list[Story](), dict[tuple[object, ...], float]()
+    queue: list[tuple[float, int, Story, Draft | None]] = sorted(
+        (one.cost, next(order), one, None) for one in starts
+    )
     limit = math.inf
-    for start in sorted(
-        (one for story in stories for one in beginnings(story, sight, terms)), key=lambda one: one.cost
-    ):
+    while queue and queue[0][0] < limit:
+        _, _, start, account = heappop(queue)
+        if account is None:
+            for account in accounts(start, sight, limit):
+                heappush(queue, (account.cost, next(order), start, account))
+            continue
         its_terms = (
             replace(terms, first=_next_starter(start.finished, sight), is_entered=False)
             if start.finished
             else terms
         )
-        for sequel in sequels(start, sight, its_terms, limit) if start.cost < limit else ():
+        for sequel in sequels(start, account, sight, its_terms, limit):
             found.append(sequel)
-            limit = min(limit, sequel.cost + MARGIN)
+            least[sequel.key] = min(least.get(sequel.key, math.inf), sequel.cost)
+            costs = [*sorted(least.values()), *[math.inf] * WIDTH]
+            limit = min(costs[0] + MARGIN, costs[WIDTH - 1] + MERGING)
     return kept(found)
 
 

@@ -93,11 +93,10 @@ class Changes:
     def _best(self, drafts: Iterable[Draft]) -> list[Draft]:
         """Extra shots, and pieces that are still loose, are paid for later, so here they are estimated."""
         shot = COSTS["a shot while the camera was away" if self._is_away else "a shot whose start was missed"]
-        starts = max(self.sight.tracks.shot_count, bool(self.sight.tracks.launches))
 
         def in_all(draft: Draft) -> float:
             loose = sum(piece.lies_in_play for piece in draft.loose) - len(draft.exits)
-            extra = len(draft.played) - starts
+            extra = len(draft.played) - self.sight.starts
             return draft.cost + shot * max(extra, 0) + COSTS["a piece knocked out unseen"] * max(loose, 0)
 
         return nsmallest(DRAFTS, (one for one in drafts if one.cost < self.limit), in_all)

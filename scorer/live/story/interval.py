@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement
 
 from scorer.live.story import calls
 from scorer.live.story.changes import STILL_LIVE_S, Changes, Draft
+from scorer.live.story.clearing import STOOD_S
 from scorer.live.story.costs import Turn
 from scorer.live.story.paths import with_traces
 from scorer.live.story.sight import Sight
@@ -17,15 +18,17 @@ MAX_UNFOUND = 2  # shots in one interval whose pieces are not seen at rest
 MAX_STRAYS = 3  # past which more are no worse
 
 
-def sequels(story: Story, sight: Sight, terms: Terms, limit: float) -> Iterator[Story]:
-    """Those that cost less than the limit."""
+def accounts(story: Story, sight: Sight, limit: float) -> Iterator[Draft]:
+    """Of what has changed, as far as they cost less than the limit."""
     for draft in Changes(story, sight, limit).drafts():
-        for launched in _launched(story, draft, sight):
-            if launched.cost < limit:
-                start = story.paying(sight.at_s, *launched.turns).with_pieces(*launched.pieces)
-                start = start.without(launched.taken_back) if launched.taken_back else start
-                for shot in _in_turn(start, launched.played, sight, terms, limit):
-                    yield _concluded(story, shot, launched, sight, terms)
+        yield from (one for one in _launched(story, draft, sight) if one.cost < limit)
+
+
+def sequels(story: Story, account: Draft, sight: Sight, terms: Terms, limit: float) -> Iterator[Story]:
+    start = story.paying(sight.at_s, *account.turns).with_pieces(*account.pieces)
+    start = start.without(account.taken_back) if account.taken_back else start
+    for shot in _in_turn(start, account.played, sight, terms, limit):
+        yield _concluded(story, shot, account, sight, terms)
 
 
 def _unfound(draft: Draft, sight: Sight, team: Colour) -> Draft:
@@ -48,12 +51,7 @@ def _unfound(draft: Draft, sight: Sight, team: Colour) -> Draft:
 
 def _launched(story: Story, draft: Draft, sight: Sight) -> Iterator[Draft]:
     """With the shots weighed against the tracks that start as shots do."""
-    tracks, sheet = sight.tracks, sight.sheet
-    arrivals = (
-        mark for mark in sight.lying.values() if mark.history == "new" and not sheet.in_corner(mark.at)
-    )
-    has_settled = any(tracks.has_settled(mark.at) for mark in arrivals)
-    starts = 0 if sight.after_pause else max(tracks.shot_count, bool(tracks.launches or has_settled))
+    starts = sight.starts
     unfound = min(
         max(starts - len(draft.played), len(draft.exits), bool(draft.struck and not draft.played)),
         MAX_UNFOUND,
@@ -163,9 +161,9 @@ def _without_a_shot(story: Story, draft: Draft, sight: Sight) -> Story:
         is_bare = bool(draft.taken_back) and not any(piece.is_present for piece in story.pieces)
         return story.paying(sight.at_s, ("a bare board lingers", is_bare)).accepted(sight)
     if story.handled_s is None and (draft.handled or draft.struck):
-        # A broom that moves a coin so soon may be part of the shot, however briefly the coin lies.
+        # A broom that moves a coin so soon may be part of the shot, so that counts as having stood.
         may_be_sweep = draft.has_gone_on and story.since_last_shot_s(sight.at_s) < STILL_LIVE_S
-        return replace(story, handled_s=-1e9 if may_be_sweep else sight.at_s)
+        return replace(story, handled_s=sight.at_s - may_be_sweep * STOOD_S)
     unseen = [
         sum(one.presence in ("covered", "missing") and not one.out_by for one in pieces)
         for pieces in (story.pieces, story.lie.pieces)

@@ -1,8 +1,9 @@
 """The playing surface, as the rules divide it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from calibration.arrays import Point
 from calibration.layout import Area, Layout
@@ -22,16 +23,18 @@ class Sheet:
     field: Area  # what the camera sees
 
     @cached_property
+    def out_of_play(self) -> Callable[[Point], Removal | None]:
+        """Why a piece that was played is out of play at a place. A corner area is no reason."""
+        lines, radius, rules = self._lines, self.radius, self.rules
+        return cache(lambda at: removal(lie_at(at, lines), radius, rules))
+
+    @cached_property
     def _lines(self) -> Layout:
         return replace(self.layout, corners=())
 
     @property
     def reach(self) -> float:
         return counting_reach(1.0, self.radius, self.rules)
-
-    def out_of_play(self, at: Point) -> Removal | None:
-        """Why a piece that was played is out of play at this place. A corner area is no reason."""
-        return removal(lie_at(at, self._lines), self.radius, self.rules)
 
     def is_arguable(self, at: Point) -> bool:
         """Whether it is within a piece's radius of being in play."""

@@ -72,6 +72,13 @@ class Sight:
             mark for mark in self.lying.values() if mark.probability > LIKELY and self.sheet.is_open(mark.at)
         ]
 
+    @cached_property
+    def starts(self) -> int:
+        """The shots that the motion alone speaks for."""
+        tracks, new = self.tracks, (mark.at for mark in self.lying.values() if mark.history == "new")
+        has_settled = any(tracks.has_settled(at) for at in new if not self.sheet.in_corner(at))
+        return 0 if self.after_pause else max(tracks.shot_count, bool(tracks.launches or has_settled))
+
     def is_covered(self, at: Point) -> bool:
         return any(cover.depth(at) > -self.sheet.radius for cover in self.covers)
 

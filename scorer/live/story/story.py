@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import Field
@@ -62,14 +63,14 @@ class Piece:
     def lies_in_play(self) -> bool:
         return self.is_present and not self.out_by
 
-    def seen_as(self, mark: Mark, sight: Sight) -> Self:
+    def seen_as(self, mark: Mark, sight: Sight) -> "Piece":
         """One that was out stays out, wherever it is knocked. A ruling that it is in lapses as it moves."""
         is_ruled = self.is_ruled if mark.id == self.mark else self.out_by is not None
         out_by = self.out_by if is_ruled else sight.sheet.out_of_play(mark.at)
         if mark.said:
             is_ruled, out_by = True, "removed" if mark.said == "out_of_play" else None
-        seen = replace(self, at=mark.at, presence="seen", mark=mark.id, index=mark.index, misses=0)
-        return replace(seen, out_by=out_by, is_ruled=is_ruled, is_vouched=self.is_vouched or mark.is_vouched)
+        is_vouched = self.is_vouched or mark.is_vouched
+        return Piece(self.id, self.colour, mark.at, "seen", mark.id, mark.index, out_by, is_ruled, is_vouched)
 
 
 @dataclass(frozen=True)
@@ -155,9 +156,9 @@ class Story:
 
     def paying(self, at_s: float, *turns: Turn) -> Self:
         noted = tuple((at_s, name, times) for name, times in turns if times)
-        return replace(self, cost=self.cost + cost_of(*turns), turns=self.turns + noted)
+        return replace(self, cost=self.cost + cost_of(*turns), turns=self.turns + noted) if noted else self
 
-    @property
+    @cached_property
     def key(self) -> tuple[object, ...]:
         """Stories with one key have the same future, and are kept as one."""
         calls = frozenset((call.key, call.answer == "dismissed") for call in self.calls)

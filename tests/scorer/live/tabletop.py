@@ -7,6 +7,7 @@ x = 250, the back line at -105 and the rail at -170.
 import itertools
 import math
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
 from scorer.live.observation import Observation
-from scorer.live.observer import Rest
+from scorer.live.reader import Rest
 from scorer.live.story.tracks import NEVER_SEEN_S, Motion, Track
 from scorer.rules.ruleset import RULE_SETS
 from scorer.rules.terms import GameConfig, Options, Team
@@ -90,7 +91,7 @@ class Tabletop:
         self.session = Session(self.folder, self.config)
         self.at_s, self.motion, self.lag_s, self.sent_s = 0.0, Motion(unseen_s=NEVER_SEEN_S), 0.0, 0.0
         self.follower = Follower(self.session, keeps_evidence=self.folder is not None, clock=self.clock)
-        self.follower.observer.status = "ready"
+        self.follower.observer = SimpleNamespace(status="ready", look_again=lambda: None)
 
     def clock(self):
         """The machine's, which sees only the time of the frames that it has been sent."""

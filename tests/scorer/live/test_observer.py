@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import cv2
@@ -12,7 +14,7 @@ import scenes
 from scorer.config_parsing import parse_table_config
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
-from scorer.live.observer import Observer
+from scorer.live.houses import Houses
 from scorer.rules.events import CallMade
 from scorer.session import Session
 from tests.scorer.live.videos import CAMERA, CONFIG, FPS, SIZE, STAGE, TERMS, at_rest, one_end, stone
@@ -97,6 +99,25 @@ def test_an_end_is_followed_at_four_frames_a_second(table):
     assert table.record == ([("yellow", 1, "final", 2)], [(2, "back_line")])
 
 
+def test_frames_are_watched_while_a_rest_waits_to_be_read_and_the_end_is_the_same(table):
+    frames, is_free = one_end(), threading.Event()
+    with ThreadPoolExecutor(1) as reader:
+        table.follower = Follower(
+            table.session, keeps_evidence=False, clock=lambda: table.at_s, reader=reader
+        )
+        table.show(frames[:FPS])
+        reader.submit(is_free.wait, 60)
+        table.show(frames[FPS : 5 * FPS])
+        assert not table.session.snapshot.game.play.shots
+        is_free.set()
+        table.follower.wait()
+        assert len(table.session.snapshot.game.play.shots) == 2
+        for frame in frames[5 * FPS :]:
+            table.show([frame])
+            table.follower.wait()
+    assert table.record == ([("yellow", 1, "final", 2)], [(2, "back_line")])
+
+
 def test_nothing_changes_over_a_hundred_noisy_frames(table):
     table.show(at_rest(*LYING), 2)
     serial = table.session.snapshot.serial
@@ -105,9 +126,9 @@ def test_nothing_changes_over_a_hundred_noisy_frames(table):
 
 
 def test_a_creeping_stone_is_not_at_rest():
-    observer, film = Observer(lambda: CONFIG), scenes.Film()
+    houses, film = Houses(lambda: CONFIG), scenes.Film()
     frames = (film.frame(replace(STAGE, pieces=(stone("red", 0, -150 + 0.5 * step),))) for step in range(20))
-    assert not any(observer.see(Picture(bgr), step / FPS) for step, bgr in enumerate(frames))
+    assert not any(houses.rests((bgr, step / FPS) for step, bgr in enumerate(frames)))
 
 
 def test_after_a_knock_the_board_is_fitted_again_and_the_pieces_are_the_same(table):
@@ -145,10 +166,10 @@ def test_a_still_of_another_size_and_field_keeps_the_lines_and_a_removed_stone(t
 
 def test_real_stones_are_found_on_the_real_sheet_and_its_stickers_stay_in_doubt(shared):
     config = parse_table_config(game="table", teams="orange,blue")
-    observer, colours = Observer(lambda: config), []
+    houses, colours = Houses(lambda: config), []
     for second, number in enumerate((4, 1, 4)):
-        picture = Picture(cv2.imread(str(shared / "pictures" / "real" / f"tabletop-{number}.jpg")))
-        [rest] = filter(None, [observer.see(picture, second + tenth / 10) for tenth in range(10)])
+        bgr = cv2.imread(str(shared / "pictures" / "real" / f"tabletop-{number}.jpg"))
+        [rest] = houses.rests((bgr, second + tenth / 10) for tenth in range(10))
         colours.append(
             sorted(piece.colour for piece in rest.observation.position.pieces if piece.probability > 0.99)
         )

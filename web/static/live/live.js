@@ -179,6 +179,7 @@ function draw(state) {
   $("live-empty").hidden = Boolean(now.board);
   $("live-board").hidden = !now.board;
   put($("live-note"), now.board && (detail(now) || (isCurrent && turnLine(state))));
+  Object.assign($("live-pace"), { textContent: now.pace, hidden: !(hasFrames && now.pace) });
   ask((isCurrent && !isDisplay && !placing && now.question) || null, state.game);
   offer((isCurrent && !isDisplay && now.offer) || null);
   if (now.board) board.draw(now);
