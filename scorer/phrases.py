@@ -3,6 +3,8 @@
 import math
 
 from scorer.result import Margin, MeasuredPiece, Result
+from scorer.rules.game import Game
+from scorer.rules.ruleset import RULE_SETS
 from scorer.scoring import decision
 from scorer.scoring.margins import is_certain
 from scorer.scoring.messages import MARKS
@@ -19,6 +21,7 @@ ROUGHLY = (
     (1.25, "a whole {piece}"),
     (1.75, "a {piece} and a half"),
 )
+CLOSE = 0.29  # widths
 ORDINALS = ("nearest", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
@@ -67,11 +70,23 @@ def amount(found: Margin) -> str:
     return f"{abs(_shown(found.gap, found.gap_mm)):.{digits}f} ± {_rounded_up(uncertainty, digits)}{unit}"
 
 
-def roughly(result: Result, found: Margin) -> str:
+def in_widths(widths: float, piece: str) -> str:
     """A gap as a friend would put it, such as "half a coin"."""
-    widths, piece = abs(found.gap_widths), "coin" if result.game == "coin" else "stone"
     words = next((words for under, words in ROUGHLY if widths < under), f"about {round(widths)} {{piece}}s")
     return words.format(piece=piece)
+
+
+def roughly(result: Result, found: Margin) -> str:
+    return in_widths(abs(found.gap_widths), RULE_SETS[result.game or "coin"].piece_word)
+
+
+def aside(game: Game) -> str:
+    """What the voice adds to the last end's score, if that was close."""
+    end = game.ends[-1] if game.ends else None
+    if not (end and end.evidence and end.evidence.gap) or end.is_overruled:
+        return ""
+    widths = abs(end.evidence.gap.size) / (2 * end.evidence.board.piece_radius)
+    return f"It came down to {in_widths(widths, game.terms.rules.piece_word)}." if widths < CLOSE else ""
 
 
 def measured(result: Result) -> str:

@@ -20,6 +20,10 @@ MAX_FPS = 20  # a faster video shows nothing more, so only some of its frames ar
 NO_HOUSE = "No curling house was found at rest in this video; film the rings from above."
 
 
+class Unscorable(Invalid):
+    """The fault is the video's, and not that of the terms."""
+
+
 class Timed(Protocol):
     @property
     def bgr(self) -> Image: ...
@@ -56,8 +60,8 @@ def _teams(rests: Iterable[Rest]) -> list[Team]:
         if len(colours) == 2:
             return [*map(Team, sorted(colours))]
     if colours is None:
-        raise Invalid(NO_HOUSE)
-    raise Invalid("The video does not show pieces of two colours.", field="teams")
+        raise Unscorable(NO_HOUSE)
+    raise Unscorable("The video does not show pieces of two colours.", field="teams")
 
 
 def _follow(frames: Iterable[Timed], follower: Follower, session: Session) -> bool:
@@ -85,10 +89,7 @@ class Filmed:
         started, *entries = self.session.record(self.game.id).entries
         if self.game.ends and self.game.terms.ends == MAX_ENDS and not self.game.play.shots:
             started = replace(started, event=Started(replace(self.game.terms, ends=len(self.game.ends))))
-        ours, theirs = self.session.attachments, history.attachments
-        for source, target in ((ours.pictures, theirs.pictures), (ours.frames, theirs.frames)):
-            for at_s, name, _ in source.oldest_first():
-                target.write(name, source.read(name) or b"", at_s)
+        history.attachments.take_over(self.session.attachments)
         history.adopt([(self.game.id, [started, *entries])])
         return history.game(self.game.id)
 
@@ -117,10 +118,10 @@ def filmed_game(
             game_id = session.start(terms).id
             follower = Follower(session, keeps_evidence=to_save, explain=told.append)
             if not _follow(opened.enter_context(closing(rewind("Following play"))), follower, session):
-                raise Invalid(NO_HOUSE)
+                raise Unscorable(NO_HOUSE)
             readings.append(Filmed(session, session.game(game_id), told))
         if len({tuple((end.team, end.points) for end in one.game.ends) for one in readings}) > 1:
-            raise Invalid("These could be coins or stones, and the score hangs on it.", field="game")
+            raise Unscorable("These could be coins or stones, and the score hangs on it.", field="game")
         yield readings[0]
 
 

@@ -6,7 +6,7 @@ from scorer.rules.ruleset import Colour
 from scorer.rules.statistics import Swing
 
 
-def end_sentence(game: Game) -> str:
+def end_sentence(game: Game, aside: str = "") -> str:
     """The last end, the score, and what follows from it."""
     if not game.ends:
         return standing(game)
@@ -16,6 +16,7 @@ def end_sentence(game: Game) -> str:
     scored = "Blank end."
     if end.team:
         scored = _about(game, end.team, f"{{}} scores {end.points}.", f"{end.points} for {{}}.")
+    scored = f"{scored} {aside}".strip()
     if game.next_end is None:
         return f"{scored} {standing(game)}"
     high, low = sorted(game.totals.values(), reverse=True)

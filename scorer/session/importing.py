@@ -17,6 +17,8 @@ class Imported:
     imported: int
     already_here: int
     copies: int  # of the imported, those that differ from the stored game of the same id
+    voided: int  # of the imported, those that History lists apart
+    pictures: int  # that were not here
     frames_left_out: int  # the oldest ends', for which there was no room
 
 
@@ -30,7 +32,7 @@ class _Progress:
 
 def import_export(session: Session, file: IO[bytes]) -> Imported:
     """Raises `Invalid` or `DiskFull` with nothing stored. Cut off, it brings the rest next time."""
-    stored: set[str] = set()
+    stored, voided = set[str](), 0
 
     def show_progress(percent: float) -> None:
         if session.snapshot.slots.get(SLOT) != _Progress(round(percent)):
@@ -40,13 +42,15 @@ def import_export(session: Session, file: IO[bytes]) -> Imported:
         with open_export(file) as export:
             given = export.check(lambda: show_progress(50 * export.share_read))
             export.check_room(session.attachments)
+            pictures = len(export.lacking(session.attachments.pictures))
             for batch in _batches(export.games()):
-                stored.update(session.adopt(batch))
+                stored.update(adopted := session.adopt(batch))
+                voided += sum(session.game(one).voided for one in adopted)
                 show_progress(50 + 50 * export.share_read)
             left_out = export.restore_files(session.attachments)
     finally:
         session.publish(SLOT, None)
-    return Imported(len(stored), len(given) - len(stored), len(stored - given), left_out)
+    return Imported(len(stored), len(given) - len(stored), len(stored - given), voided, pictures, left_out)
 
 
 def _batches(games: Iterable[tuple[str, list[Entry]]]) -> Iterator[list[tuple[str, list[Entry]]]]:

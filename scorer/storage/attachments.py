@@ -84,12 +84,25 @@ class Attachments:
 
     def keep_frames(self, content: bytes) -> str | None:
         with self._lock, suppress(OSError):
-            self._drop_frames(len(content) - min(self.frames_room_bytes, self.spare_bytes))
-            if len(content) <= self.spare_bytes:
+            if self._has_made_room_for_frames(len(content)):
                 # A Pi's clock may go back, and these are the newest whatever it says.
                 times_s = (at_s + 1 for at_s, _, _ in self.frames.oldest_first())
                 return self.frames.keep(content, max([self.now_s(), *times_s]))
         return None
+
+    def take_over(self, other: "Attachments") -> None:
+        """Its files, under their own names and within the usual bounds."""
+        with self._lock:
+            for at_s, name, size in other.pictures.oldest_first():
+                self.make_room(size)
+                self.pictures.write(name, other.pictures.read(name) or b"", at_s)
+            for at_s, name, size in other.frames.oldest_first():
+                if self._has_made_room_for_frames(size):
+                    self.frames.write(name, other.frames.read(name) or b"", at_s)
+
+    def _has_made_room_for_frames(self, size_bytes: int) -> bool:
+        self._drop_frames(size_bytes - min(self.frames_room_bytes, self.spare_bytes))
+        return size_bytes <= self.spare_bytes
 
     def make_room(self, size_bytes: int = 0) -> None:
         """On a disk that is nearly full, drop the oldest frames."""

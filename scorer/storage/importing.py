@@ -84,7 +84,7 @@ class Export:
 
     def check_room(self, attachments: Attachments) -> None:
         """Nothing that is here makes room for an import."""
-        pictures_bytes = sum(entry.file_size for entry in self._lacking(attachments.pictures).values())
+        pictures_bytes = sum(entry.file_size for entry in self.lacking(attachments.pictures).values())
         if self._size_bytes + pictures_bytes > attachments.spare_bytes:
             raise DiskFull("this import")
 
@@ -93,9 +93,9 @@ class Export:
         if self._archive is None:
             return 0
         now_s = attachments.now_s()
-        for name, entry in self._lacking(attachments.pictures).items():
+        for name, entry in self.lacking(attachments.pictures).items():
             attachments.pictures.write(name, self._archive.read(entry, MAX_FILE_BYTES), now_s)
-        frames = self._lacking(attachments.frames)
+        frames = self.lacking(attachments.frames)
         waiting = sorted((min(self._frame_times_s.get(name, 0), now_s), name) for name in frames)
         room_bytes = min(attachments.frames_room_bytes, attachments.spare_bytes)
         while waiting and (room_bytes := room_bytes - frames[waiting[-1][1]].file_size) >= 0:
@@ -103,7 +103,7 @@ class Export:
             attachments.frames.write(name, self._archive.read(frames[name], MAX_FILE_BYTES), at_s)
         return len(waiting)
 
-    def _lacking(self, here: KeptFiles) -> dict[str, ZipInfo]:
+    def lacking(self, here: KeptFiles) -> dict[str, ZipInfo]:
         named = ((*path.partition("/")[::2], entry) for path, entry in self._files.items())
         return {
             name: entry

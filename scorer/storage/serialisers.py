@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from itertools import count
 from typing import Any, TypeAlias
 
+from scorer import phrases
 from scorer.rules import statistics, words
 from scorer.rules.diagram import Evidence, PlacedPiece, ShotTrace
 from scorer.rules.game import End, Game, Play, Shot
@@ -68,7 +69,7 @@ def game_json(game: Game) -> Json:
         "draw_winner": game.draw_winner,
         "out_of_reach": game.out_of_reach,
         "message": words.standing(game),
-        "spoken": words.end_sentence(game),
+        "spoken": words.end_sentence(game, phrases.aside(game)),
         "undo": game.last_step and words.step_phrase(game.last_step),
         "undo_revision": game.last_step_revision,
         "recap": _recap(game) if game.finished else None,

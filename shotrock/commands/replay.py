@@ -79,7 +79,7 @@ def replay(
     if free_guard_zone and not (setup := setup.either[-1]).rules.on_sheet:
         options.stop("Coin Curling has no free guard zone; for stones, add --game table.")
 
-    from scorer.live.video_replay import filmed_game, record_json
+    from scorer.live.video_replay import Unscorable, filmed_game, record_json
     from scorer.session import Refused, Session
     from scorer.storage.codec import RecordError
 
@@ -99,10 +99,13 @@ def replay(
             if history:
                 filmed.save(history)
                 typer.echo("Saved in History.", err=True)
-    except Refused as refusal:
+    except Unscorable as refusal:
         options.stop(str(refusal)[:-1] + FLAG_ADVICE.get(refusal.field, "."), 1)
+    except Refused as refusal:
+        options.stop(str(refusal))
     except (RecordError, OSError) as fault:
-        options.stop(f"The game was not saved. {fault} While shotrock runs, use Score a video in History.", 1)
+        advice = f"The game was not saved. {fault} While shotrock runs, use Score a video in History."
+        options.stop(advice if save else str(fault), 1)
     if setup.otherwise and not as_json:
         typer.echo(f"Read as --game {played.terms.game}.", err=True)
 

@@ -179,6 +179,15 @@ def test_the_recap_follows_a_change_of_winner_with_no_request_to_lose(url, open_
     expect(page.get_by_alt_text("Blue wins, 3 to 0.")).to_be_visible()
 
 
+@pytest.mark.parametrize("size", ["phone", "tablet", "television"])
+def test_a_game_kept_by_hand_ends_with_its_race_and_no_name_is_cut(size, url, open_page, session):
+    on_table(session, terms(ends=3, names=("Alexandra & Christopher", "Bob")), (BLUE, 2), (RED, 1), (RED, 3))
+    page = open_page(url, size)
+    expect(page.locator(".race g text")).to_have_text(["4", "2"])
+    is_cut = "(name) => name.scrollWidth > name.clientWidth || name.scrollHeight > 1.2 * name.clientHeight"
+    assert not any(name.evaluate(is_cut) for name in page.locator("#line bdi, #teams h2 bdi").all())
+
+
 def test_the_last_shot_is_a_button_on_a_tablet_and_plays_by_itself_on_the_television(url, open_page, session):
     game = session.start(terms("table"))
     tablet, television = open_page(url), open_page(f"{url}/display")

@@ -174,6 +174,23 @@ def test_games_move_to_another_table_by_export_and_import(client, session):
         assert other.game(game.id) == game
 
 
+def test_an_import_counts_the_voided_games_and_the_pictures_that_it_brings(client, session):
+    client.delete(f"{API}/games/{on_table(session, terms(), (RED, 2)).id}", json={})
+    session.attachments.keep_picture(b"a picture")
+    with Session() as other:
+        answer = (
+            create_app(other).test_client().post(f"{API}/import", data=client.get(f"{API}/export.zip").data)
+        )
+    assert answer.json == {"imported": 1, "already_here": 0, "voided": 1, "pictures": 1}
+
+
+def test_a_close_end_is_called_aloud_with_its_gap_in_words(client, session, close_reading):
+    game = session.start(terms("table"))
+    score = close_reading.decision.score
+    session.score_end(game.id, EndScored(1, score.team, score.points), close_reading)
+    assert ". It came down to a hair. " in client.get(f"{API}/state").json["game"]["spoken"]
+
+
 def test_a_games_date_comes_from_the_tablet_when_the_box_is_behind(client):
     answer = client.post(f"{API}/games", json=new_game(), headers={"X-Client-Time": "4102488000000"})
     assert answer.json["started_at"].startswith("2100-01-01")

@@ -162,6 +162,33 @@ def test_from_the_scoreboard_s_code_to_live_play_and_on_through_a_cut_a_phone_ca
     expect(second.locator("#status")).to_have_text("Ready")
 
 
+THREE_LENSES = """() => {
+    const lenses = ["2, facing back", "1, facing front", "0, facing back"].map(
+        (name) => ({ kind: "videoinput", label: `camera2 ${name}`, deviceId: name[0] }));
+    const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.enumerateDevices = async () => lenses;
+    navigator.mediaDevices.getUserMedia = async ({ video }) => {
+        const [stream, deviceId] = [await open({ video: true }), video.deviceId?.exact ?? "2"];
+        stream.getVideoTracks()[0].getSettings = () => ({ deviceId });
+        return stream;
+    };
+}"""
+
+
+def test_a_phone_takes_its_main_lens_and_not_its_first_and_remembers_another(address, access, open_page):
+    phone = open_phone(open_page, f"{access.join_url(address)}&to=camera")
+    lens = "(id) => document.querySelector('video').srcObject?.getTracks()[0].getSettings().deviceId === id"
+    phone.context.add_init_script(f"({THREE_LENSES})()")
+    for first, after_a_tap in ("02", "21"):
+        with phone.expect_response(lambda answer: answer.request.method == "DELETE"):
+            phone.get_by_role("button", name="Stop").click()
+        phone.reload()
+        phone.get_by_role("button", name="Start the camera").click()
+        phone.wait_for_function(lens, arg=first)
+        phone.get_by_role("button", name="Other lens").click()
+        phone.wait_for_function(lens, arg=after_a_tap)
+
+
 def test_a_phone_that_refuses_its_camera_is_told_where_to_allow_it(address, access, open_page):
     phone = open_phone(open_page, f"{access.join_url(address)}&to=camera", permissions=[])
     expect(phone.locator("#detail")).to_contain_text("Allow it in the site's settings")

@@ -79,6 +79,13 @@ def test_an_import_deletes_nothing_and_leaves_out_its_own_oldest_frames():
         assert files_kept(session, old) == ([1, 2, 3], [2, 3])
 
 
+def test_a_filmed_game_keeps_to_the_same_bounds_as_one_played_live():
+    with Session() as session, Session() as filmed:
+        old, new = play(session, 10, 11), play(filmed, 20, 21)
+        session.attachments.take_over(filmed.attachments)
+        assert (files_kept(session, old), files_kept(session, new)) == (([1, 2], [2]), ([1, 2], [1, 2]))
+
+
 def test_imported_frames_go_by_the_age_of_their_ends_and_not_of_the_import():
     old, content = backup(20, 21)
     with Session() as session:

@@ -13,12 +13,18 @@ const load = attempt(() =>
     : listGames($("games"), {}, "No games yet. Every game you start is kept here."),
 );
 
-function outcomeWords({ imported, already_here: known, copies, frames_left_out: leftOut }) {
+function outcomeWords({ imported, already_here: known, copies, voided, pictures, frames_left_out: leftOut }) {
   const differing =
     copies &&
     `${copies} differed from the game here, and ${copies > 1 ? "are marked as copies" : "is marked as a copy"}`;
   const spared = leftOut && `there was no room for the reports of its oldest ${plural(leftOut, "end")}`;
-  const parts = [`Imported ${plural(imported, "game")}`, known && `${known} already here`, differing, spared];
+  const parts = [
+    `Imported ${plural(imported, "game")}${pictures ? ` and ${plural(pictures, "picture")}` : ""}`,
+    voided && `${plural(voided, "voided game")} went under Voided games`,
+    known && `${known} already here`,
+    differing,
+    spared,
+  ];
   return `${parts.filter(Boolean).join("; ")}.`;
 }
 

@@ -24,8 +24,10 @@ export const banner = (kind, colour, headline, ...notes) =>
 
 function scoredWords(view, game) {
   const { team } = view.score;
-  if (!view.is_opening_draw) return scoreWords(game, view.score);
-  return team ? [h("bdi", {}, labelOf(game, team)), " won the draw"] : "No legal stone: draw again";
+  // The sentences below speak of colours, as the photo does.
+  const colour = team && labelOf(game, team) !== capital(team) && ` (${team})`;
+  if (!view.is_opening_draw) return [h("bdi", {}, scoreWords(game, view.score)), colour];
+  return team ? [h("bdi", {}, labelOf(game, team)), colour, " won the draw"] : "No legal stone: draw again";
 }
 
 function correctionNote({ corrections, lapsed, views }) {
@@ -106,7 +108,7 @@ export function closeMeasure(view, game, { edit }) {
     "section",
     { class: "card stack", "aria-label": "The deciding measure" },
     h("h3", { id: "gap" }, view.margin.sentence),
-    h("small", { id: "measured" }, view.margin.measured),
+    view.margin.measured !== (view.nearest?.team && view.nearest.measured) && h("small", { id: "measured" }, view.margin.measured),
     magnified(view),
     view.status === "too_close" && likelyScores(view.likely_scores, game),
     !view.margin.is_certain && h("div", { class: "row fill" }, rulings(view, edit)),

@@ -29,7 +29,7 @@ function hammerTable(counts) {
     return [label, String(ends), String(points), ends ? (points / ends).toFixed(1) : "–"];
   };
   return figures(
-    ["", "Ends", "Points", "An end"],
+    ["", "Ends", "Points", "Per end"],
     [row("With the hammer", "with_hammer"), row("Without it", "without_hammer")],
   );
 }

@@ -2,12 +2,14 @@
 
 import { GAME_NAMES, dateWords } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
+import { raceOf } from "./race.js";
 
 const WIDTH = 1080;
 const MARGIN = 48;
 const INNER = WIDTH - 2 * MARGIN;
 const ENDS_IN_A_ROW = 12;
 const MAX_ROWS = 4; // a longer game shows its last ends
+const DRAWING = 400;
 const HOUSE_VIEW = 1.45; // house radii from the button to a drawing's edge
 const [PAPER, CARD, INK, MUTED] = ["#eef2f7", "#ffffff", "#131c2b", "#516076"];
 
@@ -37,14 +39,16 @@ class Painter {
     this.pen.fillText(words, x, y, room);
   }
 
-  paragraph(words, x, y, room, maxLines) {
-    this.font(28, false);
+  /** Gives the place of the next line. */
+  paragraph(words, x, y, size, maxLines, { room = INNER, isBold = false }) {
+    this.font(size, isBold);
     const lines = [];
     for (const word of words.split(" ")) {
       const fits = lines.length && this.pen.measureText(`${lines.at(-1)} ${word}`).width <= room;
       lines.push(fits || lines.length === maxLines ? `${lines.pop()} ${word}` : word);
     }
-    lines.forEach((line, index) => this.text(line, x, y + 38 * index, 28, { room }));
+    lines.forEach((line, index) => this.text(line, x, y + 1.3 * size * index, size, { room, isBold }));
+    return y + 1.3 * size * lines.length;
   }
 
   box(x, y, width, height, fill, radius = 24) {
@@ -131,39 +135,50 @@ function drawHouse(painter, { board, pieces, path = [], team }, x, y, size) {
   pen.restore();
 }
 
-function drawHighlights(painter, highlights, top) {
+function drawRace(painter, game, x, top, width, height) {
+  const { pen } = painter;
+  const { lines, labels } = raceOf(game, width, height);
+  pen.save();
+  pen.translate(x - width / 2, top);
+  for (const label of labels) {
+    painter.box(label.x, 0, 0, height, null, 0);
+    painter.text(String(label.number), label.x, height + 42, 24, { ink: MUTED });
+  }
+  for (const line of lines) {
+    const [fill, ink] = inksOf(line.colour);
+    for (const [strokeStyle, lineWidth] of [["#8888", 12], [fill, 9]]) {
+      Object.assign(pen, { strokeStyle, lineWidth, lineCap: "round", lineJoin: "round" });
+      pen.stroke(new Path2D(line.path));
+    }
+    painter.disc(line.x, line.y, 24, fill, "#8888", 1.5);
+    painter.text(String(line.total), line.x, line.y + 1, 26, { ink, isBold: true });
+  }
+  pen.restore();
+}
+
+function drawHighlights(painter, game, highlights, top) {
   if (!highlights.length) return top;
   const width = (INNER - 24 * (highlights.length - 1)) / highlights.length;
-  const house = highlights.some(({ board }) => board) ? 400 : 0;
-  const height = house ? house + 260 : 170;
+  const height = DRAWING + (highlights.length > 1 ? 260 : 160);
   highlights.forEach((highlight, index) => {
     const middle = MARGIN + index * (width + 24) + width / 2;
     painter.box(middle - width / 2, top, width, height, CARD);
     painter.text(highlight.title, middle, top + 44, 32, { isBold: true });
-    if (highlight.board) drawHouse(painter, highlight, middle, top + 80 + house / 2, house);
-    painter.paragraph(
-      highlight.message,
-      middle,
-      top + 112 + (highlight.board ? house : 0),
-      width - 48,
-      house ? 4 : 1,
-    );
+    if (highlight.isRace) drawRace(painter, game, middle - 8, top + 104, width - 100, DRAWING - 84);
+    else if (highlight.board) drawHouse(painter, highlight, middle, top + 80 + DRAWING / 2, DRAWING);
+    painter.paragraph(highlight.message, middle, top + 112 + DRAWING, 28, 4, { room: width - 48 });
   });
   return top + height + 24;
 }
 
 /** A PNG, as a data address. */
 export function recapPicture(game, highlights) {
-  const tall = h("canvas", { width: WIDTH, height: 2200 });
+  const tall = h("canvas", { width: WIDTH, height: 2400 });
   const painter = new Painter(tall);
   painter.box(-5, -5, WIDTH + 10, tall.height + 10, PAPER, 0);
   painter.text(`${GAME_NAMES[game.game]} · ${dateWords(game.started_at)}`, WIDTH / 2, 60, 28, { ink: MUTED });
-  painter.text(game.message, WIDTH / 2, 124, 56, { isBold: true });
-  const bottom = drawHighlights(
-    painter,
-    highlights,
-    drawLineScore(painter, game, drawTotals(painter, game, 184)),
-  );
+  const top = painter.paragraph(game.message, WIDTH / 2, 124, 56, 3, { isBold: true }) - 12;
+  const bottom = drawHighlights(painter, game, highlights, drawLineScore(painter, game, drawTotals(painter, game, top)));
   painter.text("shotrock", WIDTH / 2, bottom + 14, 26, { ink: MUTED, isBold: true });
 
   const picture = h("canvas", { width: WIDTH, height: bottom + 56 });

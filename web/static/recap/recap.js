@@ -4,6 +4,7 @@ import { endAddress, scoreWords } from "../shared/controls.js";
 import { dialog, h, icon, put } from "../shared/dom.js";
 import { Replay, positionDrawing } from "../shared/replay.js";
 import { recapPicture } from "./picture.js";
+import { raceDrawing } from "./race.js";
 
 /** Each is { title, end, message }, with { board, pieces, shots } where a camera or a photo gave them. */
 function highlightsOf(game) {
@@ -14,9 +15,10 @@ function highlightsOf(game) {
     swing && { ...swing, title: "Shot of the game" },
     closest && { ...closest, title: "Closest measure" },
     best && {
-      title: "Biggest end",
+      title: "How it went",
+      isRace: true,
       end: bestNumber,
-      message: `End ${bestNumber}: ${scoreWords(game, best)}.`,
+      message: `End ${bestNumber} was the biggest: ${scoreWords(game, best)}.`,
     },
   ];
   return highlights.filter(Boolean).slice(0, 2);
@@ -24,6 +26,7 @@ function highlightsOf(game) {
 
 function drawingOf(game, highlight) {
   const { board, pieces, shots } = highlight;
+  if (highlight.isRace) return h("div", { class: "board-box" }, raceDrawing(game));
   if (!shots) return pieces && positionDrawing(game, board, pieces);
   const replay = new Replay(game, highlight, { hasControls: false });
   replay.caption.hidden = true;
