@@ -2,14 +2,14 @@
 
 import argparse
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 
 from shotrock.threads import calm_thread_pools
 
 calm_thread_pools()
 
-from firmware.cameras.source import Frame  # noqa: E402
+from benchmarks.accuracy import each  # noqa: E402
+from scenes.files import seed_range  # noqa: E402
 from scenes.untidy_play import UntidyEnd  # noqa: E402
 from scorer.config import TableConfig  # noqa: E402
 from scorer.live.video_replay import filmed_game  # noqa: E402
@@ -21,13 +21,16 @@ MIN_RIGHT, MAX_FALSE_CALLS = 0.98, 0.01
 
 
 def followed(end: UntidyEnd, config: TableConfig) -> Game | None:
-    with suppress(Invalid), filmed_game(lambda _: (Frame(*one) for one in end.frames()), config) as filmed:
+    with (
+        suppress(Invalid),
+        filmed_game(lambda *_: ((at_s, bgr) for bgr, at_s in end.frames()), config) as filmed,
+    ):
         return filmed.game
     return None
 
 
 def false_calls(end: UntidyEnd, game: Game | None) -> int:
-    """Those that stand, beyond one for each piece that went out of play."""
+    """Those that stand, beyond one for each piece that went out of play. A withdrawn one does not count."""
     calls = [call.kind for call in game.calls if call.answer != "dismissed" and call.end == 1] if game else []
     return calls.count("scratch") + max(len(calls) - calls.count("scratch") - end.knocked_out, 0)
 
@@ -37,10 +40,10 @@ def judged(end: UntidyEnd, game: Game | None) -> tuple[str, str]:
     if game is None or not game.ends:
         return "not recorded", f"{len(game.play.shots)} shots" if game else "no board"
     truth = end.outcome.team, end.outcome.points
-    finals = [(each.team, each.points) for each in game.ends if each.state == "final"]
+    finals = [(one.team, one.points) for one in game.ends if one.state == "final"]
     if finals not in ([], [truth]):
         return "wrong and final", f"{finals}, not {truth}"
-    if reasons := [each.reason for each in game.ends if each.state != "final"]:
+    if reasons := [one.reason for one in game.ends if one.state != "final"]:
         return "asked", f"{reasons}"
     shots = tuple(shot.team for shot in game.ends[0].play.shots)
     return "right", "" if shots == end.shots else "but for its list of shots"
@@ -60,11 +63,10 @@ def tried(seed: int) -> tuple[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_ends", description=__doc__)
-    parser.add_argument("--seeds", default="530000:530300", help="FROM:TO")
+    parser.add_argument("--seeds", type=seed_range, default="550000:550300", help="FROM:TO")
     parser.add_argument("--jobs", type=int, default=2, help="processes")
     options = parser.parse_args()
-    with ProcessPoolExecutor(options.jobs) as pool:
-        words, false = zip(*pool.map(tried, range(*map(int, options.seeds.split(":")))), strict=True)
+    words, false = zip(*each(tried, options.seeds, options.jobs), strict=True)
     tally = Counter(words)
     print(", ".join(f"{count} {word}" for word, count in tally.most_common()) + f"; {sum(false)} false calls")
     is_met = tally["right"] >= MIN_RIGHT * len(words) and sum(false) <= MAX_FALSE_CALLS * len(words)

@@ -52,7 +52,9 @@ def read_and_true(truth_file: Path, changes: Collection[str], ends: int | None =
     sizes = {name: case[name] for name in ("game", "pieces", "house_mm", "piece_mm", "piece_height_mm")}
     setup = parse_table_config(teams=",".join(case["colours"]), **sizes)
     frames = partial(changed_frames, truth_file.with_name(case["video"]), changes, case["seconds"])
-    with filmed_game(lambda _: frames(), setup, guard_zone=case["free_guard_zone"]) as filmed:
+    with filmed_game(
+        lambda *_: ((one.at_s, one.bgr) for one in frames()), setup, guard_zone=case["free_guard_zone"]
+    ) as filmed:
         read = record_json(filmed.game)
 
     def record(scores: Any, shots: Any, calls: Any) -> Any:

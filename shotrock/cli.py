@@ -73,7 +73,7 @@ app.add_typer(calibrating, name="calibrate")
 
 
 def main() -> None:
-    calm_thread_pools()
+    calm_thread_pools(is_serving=sys.argv[1:2] == ["serve"])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a file's name need not be text in any encoding

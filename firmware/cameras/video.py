@@ -1,6 +1,5 @@
 """A video file as a camera."""
 
-import math
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from firmware.cameras.source import CameraAbsent, CameraStalled, EndOfVideo, Frame
 from scorer.images.decode import PictureError
 from scorer.images.picture import Picture
-from scorer.images.video import Video
+from scorer.images.video import Due, Video
 
 MAX_BEHIND_S = 0.14  # a slow machine drops this much at most, and then plays the file slower
 
@@ -61,9 +60,9 @@ class VideoFile:
             raise CameraStalled(f"{self.name} is not open.")
         return self._video
 
-    def frames(self, max_fps: float = math.inf) -> Iterator[Frame]:
+    def frames(self, due: Due = lambda: 0.0) -> Iterator[Frame]:
         """The rest of the file, as fast as it decodes."""
-        return (Frame(bgr, at_s) for at_s, bgr in self._opened.frames(max_fps))
+        return (Frame(bgr, at_s) for at_s, bgr in self._opened.frames(due))
 
     def newest(self, after_s: float = 0.0) -> Frame:
         """Plays at the speed at which it was filmed, and drops the frames that nobody asked for in time."""

@@ -3,8 +3,9 @@
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -22,6 +23,8 @@ HEAD_BYTES = 12
 _VIDEO = re.compile(
     rb"....(ftyp(?!he[ivl]|mif|msf|avi[fs])|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI ", re.DOTALL
 )
+
+Due: TypeAlias = Callable[[], float]  # the time before which no further frame is wanted
 
 
 def is_video(head: bytes) -> bool:
@@ -77,12 +80,10 @@ class Video:
         """Of the file's own frames."""
         return int(self._capture.get(cv2.CAP_PROP_FRAME_WIDTH))
 
-    def frames(self, max_fps: float = math.inf) -> Iterator[tuple[float, Image]]:
+    def frames(self, due: Due = lambda: 0.0) -> Iterator[tuple[float, Image]]:
         """The rest of the file, as fast as it decodes."""
-        next_s = -math.inf
         while self.advance():
-            if self.at_s >= next_s and (bgr := self.picture()) is not None:
-                next_s = self.at_s + 1 / max_fps
+            if self.at_s >= due() and (bgr := self.picture()) is not None:
                 yield self.at_s, bgr
 
     def last_frames(self, before_s: float = math.inf) -> list[tuple[float, Image]]:

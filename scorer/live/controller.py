@@ -209,17 +209,23 @@ class Follower:
     def _apply(self, given: Input, rest: Rest | None = None) -> None:
         ends, before = self._ends, self._journal and Before.of(self._ends)
         verdict = ends.take(given, self._session.snapshot.setup)
+        if verdict is None:  # a shot shows without waiting for its picture to be kept
+            self._written(None)
         if self._journal and before:
             self._journal.note(before, rest or given, ends)
+        if verdict:
+            self._written(verdict)
+        if isinstance(given, GameInfo) and not ends.state.marks:
+            self.observer.look_again()
+        if self._journal:
+            self._journal.remember(ends, self._is_paused)
+
+    def _written(self, verdict: Verdict | None) -> None:
         self._writer_id = threading.get_ident()
         try:
             self._write(verdict)
         finally:
             self._writer_id = 0
-        if isinstance(given, GameInfo) and not ends.state.marks:
-            self.observer.look_again()
-        if self._journal:
-            self._journal.remember(ends, self._is_paused)
 
     def _write(self, verdict: Verdict | None) -> None:
         ends, config = self._ends, self._session.snapshot.setup

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from calibration.arrays import Image
 from scorer.config import TableConfig
+from scorer.images.video import Due
 from scorer.live.controller import Follower
 from scorer.live.houses import Houses
 from scorer.live.reader import Rest
@@ -16,7 +17,6 @@ from scorer.rules.terms import MAX_ENDS, GameConfig, Options, Team
 from scorer.scoring.pipeline import SURE_OF_GAME, games_in
 from scorer.session import Invalid, Session
 
-MAX_FPS = 20  # a faster video shows nothing more, so only some of its frames are looked at
 NO_HOUSE = "No curling house was found at rest in this video; film the rings from above."
 
 
@@ -24,20 +24,14 @@ class Unscorable(Invalid):
     """The fault is the video's, and not that of the terms."""
 
 
-class Timed(Protocol):
-    @property
-    def bgr(self) -> Image: ...
-    @property
-    def at_s(self) -> float: ...
+Frames: TypeAlias = Generator[tuple[float, Image], None, None]  # each after its time
+Rewind: TypeAlias = Callable[[str, Due], Frames]  # from the start, for the step that is named
 
 
-# The frames from the start, for the step that is named.
-Rewind: TypeAlias = Callable[[str], Generator[Timed, None, None]]
-
-
-def _rests(frames: Generator[Timed, None, None], config: TableConfig) -> Iterator[Rest]:
-    with closing(frames):
-        yield from Houses(lambda: config).rests((frame.bgr, frame.at_s) for frame in frames)
+def _rests(rewind: Rewind, step: str, config: TableConfig) -> Iterator[Rest]:
+    houses = Houses(lambda: config)
+    with closing(rewind(step, lambda: houses.next_s)) as frames:
+        yield from houses.rests((bgr, at_s) for at_s, bgr in frames)
 
 
 def _possible_games(rests: Iterable[Rest], config: TableConfig) -> list[TableConfig]:
@@ -64,14 +58,15 @@ def _teams(rests: Iterable[Rest]) -> list[Team]:
     raise Unscorable("The video does not show pieces of two colours.", field="teams")
 
 
-def _follow(frames: Iterable[Timed], follower: Follower, session: Session) -> bool:
+def _follow(rewind: Rewind, follower: Follower, session: Session) -> bool:
     """Plays the session's game as the frames show it, and says whether they show a house."""
     is_found = False
-    for frame in frames:
-        follower.see(frame.bgr, frame.at_s)
-        is_found |= follower.observer.status != "searching"
-        if session.snapshot.game and session.snapshot.game.next_end is None:
-            break
+    with closing(rewind("Following play", lambda: follower.observer.next_s)) as frames:
+        for at_s, bgr in frames:
+            follower.see(bgr, at_s)
+            is_found |= follower.observer.status != "searching"
+            if session.snapshot.game and session.snapshot.game.next_end is None:
+                break
     follower.finish()
     return is_found
 
@@ -104,8 +99,8 @@ def filmed_game(
     to_save: bool = False,
 ) -> Iterator[Filmed]:
     """The game and the teams are told from the video, unless they are given. Raises `Invalid`."""
-    games = _possible_games(_rests(rewind("Finding the game"), setup), setup) if setup.otherwise else [setup]
-    one, other = [*map(Team, games[0].teams or ())] or _teams(_rests(rewind("Finding the teams"), games[0]))
+    games = _possible_games(_rests(rewind, "Finding the game", setup), setup) if setup.otherwise else [setup]
+    one, other = [*map(Team, games[0].teams or ())] or _teams(_rests(rewind, "Finding the teams", games[0]))
     with ExitStack() as opened:
         readings = []
         for config in games:
@@ -117,7 +112,7 @@ def filmed_game(
             )
             game_id = session.start(terms).id
             follower = Follower(session, keeps_evidence=to_save, explain=told.append)
-            if not _follow(opened.enter_context(closing(rewind("Following play"))), follower, session):
+            if not _follow(rewind, follower, session):
                 raise Unscorable(NO_HOUSE)
             readings.append(Filmed(session, session.game(game_id), told))
         if len({tuple((end.team, end.points) for end in one.game.ends) for one in readings}) > 1:

@@ -111,7 +111,7 @@ def _speed_on_the_sample() -> "Finding":
 
     with closing(VideoFile(SAMPLE / "game.mp4")) as video:
         video.open()
-        frame = next(frame for frame in video.frames(max_fps=1 / SAMPLE_AT_S) if frame.at_s >= SAMPLE_AT_S)
+        frame = next(video.frames(lambda: SAMPLE_AT_S))
     return speed(
         Picture(frame.bgr), parse_table_config(profile=read_profile(SAMPLE / "game.toml")), "a sample"
     )

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from functools import partial
 from itertools import chain
@@ -16,7 +16,8 @@ from shotrock.commands import options
 from shotrock.commands.serve import DataDir, data_folder
 
 if TYPE_CHECKING:
-    from firmware.cameras.source import Frame
+    from scorer.images.video import Due
+    from scorer.live.video_replay import Frames
     from scorer.rules.game import Game
 
 EXAMPLES = """\
@@ -138,11 +139,10 @@ def _score_in_words(team: str | None, points: int) -> str:
     return f"{team} scores {points}" if team else "blank"
 
 
-def _frames(path: Path, doing: str) -> "Generator[Frame, None, None]":
+def _frames(path: Path, doing: str, due: "Due") -> "Frames":
     """The video's frames, with a bar on standard error that is gone before any output."""
     from firmware.cameras.source import CameraError
     from firmware.cameras.video import VideoFile
-    from scorer.live.video_replay import MAX_FPS
 
     with closing(VideoFile(path.expanduser())) as video:
         try:
@@ -152,16 +152,16 @@ def _frames(path: Path, doing: str) -> "Generator[Frame, None, None]":
 
             options.stop(printable(str(fault)), 1)
         if not sys.stderr.isatty():
-            yield from video.frames(MAX_FPS)
+            yield from ((frame.at_s, frame.bgr) for frame in video.frames(due))
             return
         from rich.console import Console
         from rich.progress import Progress
 
         with Progress(console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
             task = bar.add_task(doing, total=video.seconds)
-            for frame in video.frames(MAX_FPS):
+            for frame in video.frames(due):
                 bar.update(task, completed=frame.at_s)
-                yield frame
+                yield frame.at_s, frame.bgr
 
 
 def _in_words(game: "Game", explanations: list[tuple[str, ...]]) -> Iterator[str]:

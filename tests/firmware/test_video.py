@@ -36,9 +36,9 @@ def test_frames_bear_the_films_own_times(film):
         assert video.seconds == pytest.approx(0.5)
 
 
-def test_a_fast_film_can_be_thinned(film):
+def test_frames_that_are_not_due_are_passed_over(film):
     with opened(film) as video:
-        assert [number_of(frame) for frame in video.frames(max_fps=12)] == [0, 2, 4, 6, 8]
+        assert [number_of(frame) for frame in video.frames(lambda: 0.32)] == [7, 8, 9]
 
 
 def test_a_slow_reader_gets_the_newest_frame(film):

@@ -41,7 +41,7 @@ class PausingVideo(VideoFile):
     def newest(self, after_s=0):
         if self.rewind:
             self.open()
-            self.rewind, self._frames = False, self.frames(max_fps=10)
+            self.rewind, self._frames = False, self.frames()
             self._first = self._shown = next(self._frames)
         played_s = self._shown.at_s - self._first.at_s
         if played_s < self.until_s:

@@ -2,21 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Generator
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from flask import Blueprint, abort, request
 
-from calibration.arrays import Image
 from scorer.config import TableConfig
 from scorer.config_parsing import ConfigError, parse_table_config
 from scorer.images.decode import PictureError
-from scorer.images.video import HEAD_BYTES, Video, is_video
-from scorer.live.video_replay import MAX_FPS, filmed_game
+from scorer.images.video import HEAD_BYTES, Due, Video, is_video
+from scorer.live.video_replay import Frames, filmed_game
 from scorer.session import Busy, Invalid, Refused, Session
 from scorer.storage.codec import RecordError
 from scorer.storage.serialisers import Json
@@ -37,11 +35,6 @@ class Progress:
         return asdict(self)
 
 
-class _Frame(NamedTuple):
-    at_s: float
-    bgr: Image
-
-
 def video_routes(session: Session) -> Blueprint:
     blueprint, busy, cancelled = (
         Blueprint("videos", __name__, url_prefix=API),
@@ -49,19 +42,19 @@ def video_routes(session: Session) -> Blueprint:
         threading.Event(),
     )
 
-    def frames(path: Path, doing: str) -> Generator[_Frame, None, None]:
+    def frames(path: Path, doing: str, due: Due) -> Frames:
         with closing(Video(path)) as video:
-            for at_s, bgr in video.frames(MAX_FPS):
+            for at_s, bgr in video.frames(due):
                 if cancelled.is_set() or session.closed:
                     raise Invalid("Cancelled. Nothing was saved.")
                 progress = Progress(f"{doing}…", min(int(100 * at_s / (video.seconds or 1e9)), 100))
                 if progress != session.snapshot.slots.get(SLOT):
                     session.publish(SLOT, progress)
-                yield _Frame(at_s, bgr)
+                yield at_s, bgr
 
     def scored(path: Path, setup: TableConfig) -> Progress:
         try:
-            with filmed_game(lambda doing: frames(path, doing), setup, to_save=True) as filmed:
+            with filmed_game(partial(frames, path), setup, to_save=True) as filmed:
                 if not filmed.game.ends:
                     return Progress("No end was played out in this video, so nothing was saved.")
                 return Progress("The game is in History.", game=filmed.save(session).id)

@@ -1,6 +1,7 @@
 """Every way to account for what has changed between two rests, one change at a time."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from scorer.live.story.tracks import MIN_TRAVEL, Exit
 from scorer.rules.ruleset import Colour
 
 DRAFTS, PAIRINGS = 24, 3  # that are kept at each change; and the nearest pieces that a mark may be
+DRAFT_MARGIN = 14.0  # by which one may trail the best
 STILL_LIVE_S = 4.0  # a piece that moves on so soon after its shot may not have come to rest
 MAX_SPIN_S = 12.0  # a coin that has left the picture may spin back within this time
 MISSES = 3  # further readings of one position miss a piece for the same reason
@@ -37,7 +39,10 @@ class Draft:
 
     def paying(self, *turns: Turn | str, **changes: Any) -> Self:
         paid = tuple((turn, 1) if isinstance(turn, str) else turn for turn in turns)
-        return replace(self, cost=self.cost + cost_of(*paid), turns=self.turns + paid, **changes)
+        # Thousands are made at each rest, and `replace` takes twice as long.
+        return type(self)(
+            **{**vars(self), "cost": self.cost + cost_of(*paid), "turns": self.turns + paid, **changes}
+        )
 
     def with_fate(self, now: Piece, *turns: Turn | str, **changes: Any) -> Self:
         loose = tuple(one for one in self.loose if one.id != now.id)
@@ -99,7 +104,8 @@ class Changes:
             extra = len(draft.played) - self.sight.starts
             return draft.cost + shot * max(extra, 0) + COSTS["a piece knocked out unseen"] * max(loose, 0)
 
-        return nsmallest(DRAFTS, (one for one in drafts if one.cost < self.limit), in_all)
+        best = nsmallest(DRAFTS, (one for one in drafts if one.cost < self.limit), in_all)
+        return best[: bisect(best, in_all(best[0]) + DRAFT_MARGIN, key=in_all)] if best else []
 
     def _arrivals(self, draft: Draft, mark: Mark) -> Iterator[Draft]:
         yield draft.paying(self._no_shot(mark))
