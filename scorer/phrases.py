@@ -4,7 +4,6 @@ import math
 
 from scorer.result import Margin, MeasuredPiece, Result
 from scorer.rules.game import Game
-from scorer.rules.ruleset import RULE_SETS
 from scorer.scoring import decision
 from scorer.scoring.margins import is_certain
 from scorer.scoring.messages import MARKS
@@ -77,7 +76,7 @@ def in_widths(widths: float, piece: str) -> str:
 
 
 def roughly(result: Result, found: Margin) -> str:
-    return in_widths(abs(found.gap_widths), RULE_SETS[result.game or "coin"].piece_word)
+    return in_widths(abs(found.gap_widths), "coin" if result.game == "coin" else "stone")
 
 
 def aside(game: Game) -> str:
