@@ -138,7 +138,7 @@ def record_json(game: Game) -> dict[str, Any]:
         ],
         "calls": [
             {"end": call.end, "shot": call.shot, "kind": call.kind}
-            for call in game.calls
+            for call in sorted(game.calls, key=lambda call: (call.end, call.shot or 0))
             if call.answer != "dismissed"
         ],
     }

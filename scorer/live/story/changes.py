@@ -147,7 +147,7 @@ class Changes:
         has_moved = tracks.to(mark.at) or tracks.settled_at(mark.at)
         if not has_moved:
             turns += [
-                ("no track to it", not self._is_away),
+                ("no track to it", not (self._is_away or sight.sheet.is_short(mark.at))),
                 ("a hand was there", sight.motion.hand_reached(mark.at)),
             ]
             turns.append(("a mark came back", mark.history == "returned"))
@@ -159,7 +159,9 @@ class Changes:
             )
         elif sight.sheet.in_corner(mark.at) and not tracks.left_corner_for(mark.at):
             turns.append("a shot that stays in its corner")
-            if has_moved:
+            # One that has just been called may settle a little further, with no hand near it.
+            is_called = any(call.kind == "scratch" and not call.answer for call in self.story.calls)
+            if has_moved and (sight.motion.hand_reached(mark.at) or tracks.to(mark.at) or not is_called):
                 yield draft.paying("a scratch", scratches=(*draft.scratches, mark))
         for team in sight.teams:
             piece = Piece(mark.id, team).seen_as(mark, sight)

@@ -67,7 +67,9 @@ def _launched(story: Story, draft: Draft, sight: Sight) -> Iterator[Draft]:
 def _against_the_tracks(story: Story, draft: Draft, sight: Sight, starts: int) -> list[Turn]:
     shots, is_away = len(draft.played), sight.motion.unseen_s > 0
     unstarted, unplayed = max(shots - starts, 0), max(starts - shots, 0)
-    broken = min(unstarted, max(len(sight.tracks.long) - starts - len(draft.struck), 0)) * (not is_away)
+    spare_tracks = max(len(sight.tracks.long) - starts - len(draft.struck), 0)
+    trackless = sum(one.is_present and sight.sheet.is_short(one.at) for one in draft.played)
+    broken = min(unstarted, spare_tracks + trackless) * (not is_away)
     # Coins that are being swept up slide too.
     is_excused = draft.scratches or draft.has_gone_on or (sight.motion.hands and not (story.shots or shots))
     is_sure = sight.tracks.shot_count > shots and not is_excused

@@ -56,6 +56,10 @@ class Sheet:
         """Whether it is a place at which no piece would be left waiting."""
         return not (self.out_of_play(at) or self.in_corner(at))
 
+    def is_short(self, at: Point) -> bool:
+        """Of the hog line. Watching begins about there, so a stone may stop with no track to show for it."""
+        return self.out_of_play(at) == "hog_line"
+
     def progress(self, at: Point) -> float:
         """How far down the sheet a point is; where the direction is not known, how near the button."""
         down = self.layout.down_sheet

@@ -6,7 +6,7 @@ import pytest
 
 from scorer.live.story.tracks import Motion, Track
 from scorer.rules.events import CallAnswered, CallMade
-from tests.scorer.live.tabletop import RAIL
+from tests.scorer.live.tabletop import RAIL, Piece
 
 
 def test_a_coin_that_topples_in_its_corner_is_a_scratch_and_no_shot(tabletop):
@@ -18,6 +18,15 @@ def test_a_coin_that_topples_in_its_corner_is_a_scratch_and_no_shot(tabletop):
     play.take(coin)
     play.shoot("red", (20, 0))
     assert (play.shots, play.ends, play.game.calls[0].answer) == (["red"], [], "done")
+
+
+def test_a_scratch_that_settles_a_little_further_is_called_once(tabletop):
+    play = tabletop("coin")
+    coin = play.launch("red")
+    for at in ((-120, 122), (-117, 121)):
+        play.glide(coin, at)
+        play.rest()
+    assert play.calls == [(1, "scratch")]
 
 
 def test_a_coin_set_down_in_a_corner_is_waiting(tabletop):
@@ -83,6 +92,18 @@ def test_a_stone_that_barely_comes_into_view_is_a_shot_short_of_the_hog_line(tab
         play.touch((340, 0))
     play.shoot("red", (326, 0))
     assert (play.shots, play.calls) == (["red"], [(1, "hog_line")])
+
+
+def test_a_stone_that_turns_up_short_of_the_hog_line_was_a_shot_if_the_turns_say_so(tabletop):
+    play = tabletop("table", pieces=3)
+    play.shoot("red", (0, 40))
+    play.pieces.append(short := Piece("yellow", (320, 0)))
+    play.rest(3)
+    play.take(short)
+    play.shoot("red", (20, -40))
+    play.shoot("yellow", (-40, 0))
+    play.shoot("red", (60, 10))
+    assert (play.shots, play.calls) == (["red", "yellow", "red", "yellow", "red"], [(2, "hog_line")])
 
 
 def test_a_stone_that_rebounds_from_the_rail_stays_out(tabletop):
