@@ -93,10 +93,14 @@ class Houses:
         if not (board and board.other_houses_px and config.rules.on_sheet):
             return board
         buttons_px = board.camera.button_px, board.other_houses_px[0]
-        self._buttons_px = {Observer(self._config, partial(_house_near, at)): at for at in buttons_px}
+        self._buttons_px = {
+            Observer(self._config, partial(_house_near, at, math.dist(*buttons_px))): at for at in buttons_px
+        }
         self._observers = [*self._buttons_px]
         return replace(board, other_houses_px=())
 
 
-def _house_near(button_px: Point, picture: Picture, config: TableConfig) -> Board | None:
-    return locate_board(picture, config, near_px=button_px)
+def _house_near(button_px: Point, apart_px: float, picture: Picture, config: TableConfig) -> Board | None:
+    """None if only the other house shows."""
+    board = locate_board(picture, config, near_px=button_px)
+    return board if board and math.dist(board.camera.button_px, button_px) < apart_px / 2 else None

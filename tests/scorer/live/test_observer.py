@@ -18,6 +18,7 @@ from scorer.live.houses import Houses
 from scorer.rules.events import CallMade
 from scorer.session import Session
 from tests.scorer.live.videos import CAMERA, CONFIG, FPS, SIZE, STAGE, TERMS, at_rest, one_end, stone
+from training.games import generated
 
 LYING = stone("yellow", 20, -50), stone("red", -40, 40)
 X, Y = np.meshgrid(np.arange(SIZE[0], dtype=np.float32), np.arange(SIZE[1], dtype=np.float32))
@@ -162,6 +163,13 @@ def test_a_still_of_another_size_and_field_keeps_the_lines_and_a_removed_stone(t
     )
     assert position.board.layout.back.offset == pytest.approx(table.live["board"]["back"]["offset"], abs=1e-4)
     assert position.board.camera.lens.size_px == (900, 700)
+
+
+def test_a_far_house_that_is_hard_to_find_is_not_taken_for_the_near_one():
+    end, config = generated(230027)
+    *_, rest = Houses(lambda: config).rests(itertools.islice(end.frames(), 65))
+    distances = [piece.distance for piece in rest.observation.position.pieces]
+    assert distances and max(distances) < 1.5
 
 
 def test_real_stones_are_found_on_the_real_sheet_and_its_stickers_stay_in_doubt(shared):
