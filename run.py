@@ -2,9 +2,11 @@
 
     run                       serve the scoreboard, and open it in the browser
     run ARGS                  shotrock ARGS
-    run test [PYTEST ARGS]    the tests; --oldest first runs them on the oldest supported libraries
+    run test [PYTEST ARGS]    the tests; --oldest first runs them on the oldest supported libraries,
+                              and --opencv-4 on the OpenCV that Intel Macs and Bookworm Pis get
     run lint                  ruff, mypy, import-linter and shellcheck
     run train FOLDER [ARGS]   fit every learned number again
+    run prepare               install all that the tests need, PyTorch too
     run wheels                check that the lock installs on each supported system
 
 `run` and `run.cmd` find a Python and start this. SHOTROCK_VENV names another folder for the environment.
@@ -20,6 +22,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn
 
@@ -73,6 +76,14 @@ class Environment:
         if lock == "dev":  # which holds all of run.txt
             self._set_stamp("run", state)
 
+    def overlay(self, lock: str) -> Path:
+        """A folder with the libraries of locks/LOCK.txt, to put in front of the environment's own."""
+        folder, pins = self.folder / lock, ROOT / "locks" / f"{lock}.txt"
+        if self._stamp(lock) != pins.read_text("utf-8"):
+            self._pip_install("--upgrade", "--target", folder, "-r", pins)
+            self._set_stamp(lock, pins.read_text("utf-8"))
+        return folder
+
     def call(self, *command: str | Path, folder: Path | None = None) -> int:
         path = os.pathsep.join([str(self.programs), os.environ.get("PATH", "")])
         program = shutil.which(str(command[0]), path=path)
@@ -116,7 +127,7 @@ class Environment:
             stop("could not make the environment; on Debian or Ubuntu, install python3-venv.")
 
     def _pip_install(self, *what: str | Path, with_needs: bool = False) -> None:
-        options = ["--quiet", "--disable-pip-version-check", "--only-binary", ":all:"]
+        options = ["--quiet", "--disable-pip-version-check", "--only-binary", ":all:", "--no-compile"]
         options += [] if with_needs else ["--no-deps"]
         command = [self.python, "-m", "pip", "install", *options, *what]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
@@ -155,6 +166,18 @@ def has_chromium() -> bool:
     return bool(os.environ.get("SHOTROCK_CHROMIUM") or any(map(shutil.which, CHROMIUM_NAMES)))
 
 
+def install_test_programs() -> None:
+    install_programs(TEST_PROGRAMS if has_chromium() else {**TEST_PROGRAMS, "chromium": "chromium"})
+
+
+def prepare(environment: Environment) -> NoReturn:
+    with ThreadPoolExecutor() as meanwhile:
+        meanwhile.submit(install_test_programs)
+        environment.install("dev")
+        environment.install("train")
+    sys.exit()
+
+
 def test(folder: Path, arguments: list[str]) -> NoReturn:
     lock = "dev"
     if arguments[:1] == ["--oldest"]:
@@ -163,7 +186,9 @@ def test(folder: Path, arguments: list[str]) -> NoReturn:
         lock, folder, arguments = "oldest", folder.with_name(f"{folder.name}-oldest"), arguments[1:]
     environment = Environment(folder)
     environment.install(lock)
-    install_programs(TEST_PROGRAMS if has_chromium() else {**TEST_PROGRAMS, "chromium": "chromium"})
+    if arguments[:1] == ["--opencv-4"]:
+        os.environ["PYTHONPATH"], arguments = str(environment.overlay("opencv-4")), arguments[1:]
+    install_test_programs()
     if not has_chromium() and environment.call("playwright", "install", "chromium"):
         say("could not install Chromium.")
     os.chdir(ROOT)
@@ -211,6 +236,8 @@ def main(arguments: list[str]) -> NoReturn:
     if command == "test":
         test(folder, arguments[1:])
     environment = Environment(folder)
+    if command == "prepare":
+        prepare(environment)
     environment.install("dev" if command in ("lint", "wheels") else "run")
     if command == "lint":
         lint(environment)

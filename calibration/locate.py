@@ -176,8 +176,11 @@ def _closer(bgr: Image, found: _Detection) -> _Detection:
         return found
     part = zoom(bgr, centre_px, ZOOM_RADII * radius_px * found.thumbnail.scale, SEARCH_PX)
     arcs = find_arcs(part.bgr)
+    # The other house of a sheet may show in that part too.
+    reach_px = radius_px * found.thumbnail.scale
     houses = search(part.bgr, arcs)
-    return _Detection(part, arcs, houses[0]) if houses else found
+    same = (one for one in houses if length(part.to_full(one.circles.params[:2]) - centre_px) < reach_px)
+    return next((_Detection(part, arcs, one) for one in same), found)
 
 
 def _initial_params(
