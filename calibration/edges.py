@@ -1,4 +1,8 @@
-"""Finds edges in the full picture, to a small part of a pixel."""
+"""Finds edges in the full picture, to a small part of a pixel.
+
+A step is placed by the area of its two colours in a short row of whole pixels, in linear light, which does
+not depend on the blur. A thin circle is placed by the middle of its ink.
+"""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,7 @@
 """Finds the layouts that could lie round a house, and fits the camera again with the help of their lines.
 
-A template gives each side of the house a role: a sheet's four ways round, or a coin board's edges.
+A template gives each side of the house a role: a sheet's four ways round, or a coin board's edges. A board of
+more than four sides is taken to be regular, so on any other a slanting edge is a corner's marking.
 """
 
 import math
