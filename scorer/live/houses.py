@@ -15,6 +15,8 @@ from scorer.live.story.tracks import ARRIVAL
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 
+FAR = 1.5  # house radii from the button
+
 
 class Houses:
     """As an `Observer`, of the house in use."""
@@ -68,9 +70,28 @@ class Houses:
 
     def _read(self, jobs: dict[Observer, Job]) -> Rest | None:
         rests = {observer: rest for observer, job in jobs.items() if (rest := job.run())}
+        for rest in rests.values() if self._may_change() and not self._buttons_px else ():
+            self._look_for_other(rest)
         if self._buttons_px and self._may_change() and any(map(self._is_played_to_other, rests.values())):
             self._observers = self._observers[::-1]
         return rests.get(self._observers[0])
+
+    def _look_for_other(self, rest: Rest) -> None:
+        """A stone that stops far from the house may lie in another, which the first search has missed."""
+        position, config = rest.observation.position, self._config()
+        camera, far = position.board.camera, [one.at for one in position.pieces if one.distance > FAR]
+        if far and config.rules.on_sheet and rest.observation.motion.tracks:
+            u, v = camera.to_image(far[0]).tolist()
+            board = locate_board(rest.picture, config, near_px=(u, v))
+            if board and math.dist(board.camera.button_px, camera.button_px) > camera.house_radius_px:
+                self._watch_both(camera.button_px, board.camera.button_px)
+
+    def _watch_both(self, *buttons_px: Point) -> None:
+        apart_px = math.dist(*buttons_px)
+        self._buttons_px = {
+            Observer(self._config, partial(_house_near, at, apart_px)): at for at in buttons_px
+        }
+        self._observers = [*self._buttons_px]
 
     def _is_played_to_other(self, rest: Rest) -> bool:
         """Whether the longest track that leads to a stone ends nearer the house that is not in use."""
@@ -92,11 +113,7 @@ class Houses:
         board = self._locate(picture, config)
         if not (board and board.other_houses_px and config.rules.on_sheet):
             return board
-        buttons_px = board.camera.button_px, board.other_houses_px[0]
-        self._buttons_px = {
-            Observer(self._config, partial(_house_near, at, math.dist(*buttons_px))): at for at in buttons_px
-        }
-        self._observers = [*self._buttons_px]
+        self._watch_both(board.camera.button_px, board.other_houses_px[0])
         return replace(board, other_houses_px=())
 
 

@@ -165,9 +165,10 @@ def test_a_still_of_another_size_and_field_keeps_the_lines_and_a_removed_stone(t
     assert position.board.camera.lens.size_px == (900, 700)
 
 
-def test_a_far_house_that_is_hard_to_find_is_not_taken_for_the_near_one():
-    end, config = generated(230027)
-    *_, rest = Houses(lambda: config).rests(itertools.islice(end.frames(), 65))
+@pytest.mark.parametrize(("seed", "frames"), [(230027, 65), (550225, 42)], ids=["far", "faint"])
+def test_play_is_followed_to_a_second_house_that_is_hard_to_find(seed, frames):
+    end, config = generated(seed)
+    *_, rest = Houses(lambda: config).rests(itertools.islice(end.frames(), frames))
     distances = [piece.distance for piece in rest.observation.position.pieces]
     assert distances and max(distances) < 1.5
 
