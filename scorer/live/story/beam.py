@@ -102,8 +102,14 @@ class Ending:
 def _scores(story: Story, best: Story, reach: float, terms: Terms) -> list[EndScore | None]:
     """Those that a story leaves open, as likely as each other. None is any score."""
     end = story.finished or story
+    last = end.piece(end.shots[-1].piece) if end.shots else None
+    # A shot that was not seen to its end could have done anything.
+    is_unseen = (end.doubt == "shots_missing" and end.was_away) or (
+        last and last.presence == "missing" and last.mark is None
+    )
     if (
-        (end is story and story.shots_left(terms) > 0)
+        is_unseen
+        or (end is story and story.shots_left(terms) > 0)
         or end.doubt in UNTRUSTED
         or end.is_entered > best.is_entered
     ):

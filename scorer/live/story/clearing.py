@@ -38,9 +38,12 @@ def _evidence(story: Story, sight: Sight) -> list[Turn] | None:
     stayed = [one for one in in_play if one.mark in sight.lying or sight.is_covered(one.at)]
     taken = [one for one in in_play if one not in stayed]
     is_next_end = bool(sight.tracks.launches) and not any(one.lies_in_play for one in shown)
-    if stayed and not (taken or is_next_end):
+    was_open = len(in_play) + len(story.lie.strays)
+    if stayed and (
+        not (taken or is_next_end) or len(sight.in_open) > was_open > 2
+    ):  # no clearing adds pieces
         return None
-    by_hand = sight.motion.unseen_s or any(sight.motion.hand_reached(one.at) for one in taken)
+    by_hand = sight.motion.unseen_shots > 1 or any(sight.motion.hand_reached(one.at) for one in taken)
     return [
         ("cleared with no hand seen", bool(taken) and not by_hand),
         ("cleared, with some left lying", bool(stayed)),
@@ -68,7 +71,7 @@ def _endings(story: Story, sight: Sight, terms: Terms) -> Iterator[tuple[Story, 
             min(max(left, 0), MAX_COUNTED),
         )
     ]
-    finished = replace(story, doubt=story.doubt or doubt_at_clearing(story, sight, left))
+    finished = replace(story, doubt=story.doubt or doubt_at_clearing(story, sight, left), was_away=is_away)
     if (
         left == 1 and due and story.was_away and not finished.doubt
     ):  # the last shot was seen, so it was the first
@@ -87,6 +90,10 @@ def doubt_at_clearing(story: Story, sight: Sight, shots_left: int) -> str | None
         return "not_put_back"
     if shots_left > 1 - bool(sight.motion.unseen_s):
         return "shots_missing"
+    # With time unseen for a shot and a clearing, only a count of pieces that were all seen rules one out.
+    is_counted = shots_left >= 0 and all(piece.mark or piece.id > 0 for piece in story.pieces)
+    if sight.motion.unseen_shots > 1 and not is_counted:
+        return "no_clear_view"
     if story.handled_s is None or sight.at_s - story.handled_s <= STOOD_S:
         return None
     was: list[Piece] = [one for one in story.lie.pieces if one.lies_in_play]

@@ -69,19 +69,22 @@ def _against_the_tracks(story: Story, draft: Draft, sight: Sight, starts: int) -
     unstarted, unplayed = max(shots - starts, 0), max(starts - shots, 0)
     spare_tracks = max(len(sight.tracks.long) - starts - len(draft.struck), 0)
     trackless = sum(one.is_present and sight.sheet.is_short(one.at) for one in draft.played)
-    broken = min(unstarted, spare_tracks + trackless) * (not is_away)
+    unseen = min(unstarted, sight.motion.unseen_shots)
+    broken = min(unstarted - unseen, spare_tracks + trackless)
     # Coins that are being swept up slide too.
     is_excused = draft.scratches or draft.has_gone_on or (sight.motion.hands and not (story.shots or shots))
     is_sure = sight.tracks.shot_count > shots and not is_excused
     return [
         ("a shot", shots),
         ("a shot whose start was missed", broken),
-        ("a shot while the camera was away" if is_away else "a shot with no track", unstarted - broken),
+        ("a shot while the camera was away", unseen),
+        ("a shot with no track", unstarted - unseen - broken),
         (
             "a launch that was no shot" if is_sure else "a movement that was no shot",
             unplayed * (not draft.has_gone_on),
         ),
-        ("something else left the board", len(draft.exits)),
+        # Across a gap in the frames, parts of a hand pass for tracks more often.
+        ("something else left the board", len(draft.exits) / (1 + is_away)),
         (
             "pieces moved with no shot",
             bool(draft.struck) and not (shots or draft.has_gone_on or sight.after_pause),
@@ -162,6 +165,9 @@ def _without_a_shot(story: Story, draft: Draft, sight: Sight) -> Story:
     if sight.after_pause or draft.taken_back:
         is_bare = bool(draft.taken_back) and not any(piece.is_present for piece in story.pieces)
         return story.paying(sight.at_s, ("a bare board lingers", is_bare)).accepted(sight)
+    now, before = (sum(one.lies_in_play for one in pieces) for pieces in (story.pieces, story.lie.pieces))
+    if now > before and draft.struck and not draft.handled:  # the piece that has turned up has struck them
+        return story.accepted(sight)
     if story.handled_s is None and (draft.handled or draft.struck):
         # A broom that moves a coin so soon may be part of the shot, so that counts as having stood.
         may_be_sweep = draft.has_gone_on and story.since_last_shot_s(sight.at_s) < STILL_LIVE_S

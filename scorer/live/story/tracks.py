@@ -21,6 +21,7 @@ NEAR_TRACK = 2.5  # between a piece and the track of another that strikes it
 REBOUND = 0.8  # back from the back line; no collision sends a stone up the sheet
 
 NEAR_CORNER = 0.45  # that a spun coin may cover before the hand lets it be seen
+SHOT_S = 2.5  # for one shot, or for clearing the board
 SPIN_S = 1.0  # a tossed coin has stopped by then, and a spun one has not
 TOPPLE_S = 0.25  # a mishit coin rocks for longer than a hand takes to uncover one that it set down
 STEPS_AHEAD = 1.5  # frames' worth of its last speed that a piece may have gone on unseen
@@ -65,6 +66,11 @@ class Motion:
     tracks: tuple[Track, ...] = ()  # in the order in which they began
     hands: tuple[Polygon, ...] = ()  # convex: everywhere that a hand or a broom has been
     unseen_s: float = 0.0  # for how long the camera was away, covered, knocked or too slow
+
+    @property
+    def unseen_shots(self) -> int:
+        """How many there was time for."""
+        return math.ceil(self.unseen_s / SHOT_S)
 
     def hand_reached(self, point: Point) -> bool:
         return any(len(hand) > 2 and Area(hand).depth(point) >= 0 for hand in self.hands)

@@ -92,6 +92,20 @@ def once(play, fault):
     play.faults = faults
 
 
+def test_a_last_shot_and_a_clearing_that_both_go_unseen_are_asked_about_after_a_phantom_shot(tabletop):
+    play = tabletop("coin")
+    play.shoot("red", (20, -12))
+    play.shoot("blue", (-52, 20))
+    play.shoot("red", (-8, 28))
+    play.glide(play.launch("blue"), (0, 100), (60, 260), seconds=2)  # a fingertip, which passes for a coin
+    play.rest()
+    play.pieces.clear()
+    play.away(8)
+    play.rest()
+    play.rest(3)
+    assert play.ends == [("red", 2, "no_clear_view")]
+
+
 @pytest.mark.parametrize("lost", [0, -1])
 def test_a_piece_that_one_reading_misses_is_found_at_the_next(tabletop, lost):
     play = tabletop("coin", pieces=1)
