@@ -38,6 +38,7 @@ class _Unpaced(VideoFile):
     def newest(self, after_s: float = 0.0) -> Frame:
         while (frame := next(self.frames(), None)) is None:
             self.open()
+        self._last = frame  # from whose time the next round goes on
         return frame
 
 
