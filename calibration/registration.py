@@ -56,6 +56,19 @@ def turned_board(board: Board, angle: float) -> Board:
     return replace(board, camera=moved(board.camera), camera_errors=errors, layout=board.layout.turned(angle))
 
 
+def moved_in_picture(board: Board, homography: Floats) -> Board:
+    """After a slight movement of the camera, which maps the old pixels to the new."""
+    lens = board.camera.lens
+    (u, v), focal_px = lens.principal_px, lens.focal_px
+    pixels_from_rays = np.array([[focal_px, 0, u], [0, focal_px, v], [0, 0, 1]])
+    turn = np.linalg.solve(pixels_from_rays, homography @ pixels_from_rays)
+    camera, *errors = (
+        replace(one, camera_from_board=turn @ one.camera_from_board)
+        for one in (board.camera, *board.camera_errors)
+    )
+    return replace(board, camera=camera, camera_errors=tuple(errors))
+
+
 def rotate_frame(board: Board, angle: float, like: Board) -> Board:
     """The board in the frame of an earlier one, from which its own is turned by `angle`, with that layout."""
     return replace(turned_board(board, -angle), layout=like.layout)

@@ -179,6 +179,7 @@ class CameraLoop:
             self.heartbeat_s = self.frame_s = time.monotonic()
             if self._relocate.is_set():
                 self._relocate.clear()
+                self.follower.wait()
                 self.follower.observer.forget()
             self.follower.see(frame.bgr, frame.at_s, frame.focal_px)
             pace.note(frame.decoding_s + time.monotonic() - self.frame_s)

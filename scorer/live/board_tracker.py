@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -12,11 +12,13 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.board import Board
 from calibration.locate import refit_board
-from calibration.registration import estimate_rotation, rotate_frame
+from calibration.registration import estimate_rotation, moved_in_picture, rotate_frame
 from scorer.images.picture import Picture
 from scorer.live.stabiliser import Stabiliser, SteadyFrame
 
 MAX_DRIFT_PX = 0.015  # of a steady frame: about 0.04 mm
+# So far, a fit may be moved with the print. That misses a new fit by up to this many house radii.
+MAX_MOVE_PX, MOVED_SD = 1.0, 0.001
 MAX_BLUR_CHANGE = 0.03  # of the sharpness
 MAX_LIGHT_CHANGE = 0.08  # in any channel; the fit holds the print's colours too
 MIN_PRINT_CORRELATION = 0.4  # of two pictures of one board, turned to match
@@ -34,12 +36,26 @@ class FittedBoard:
         """The most by which a channel has changed since the fit, as a logarithm."""
         return float(np.abs(np.log(_usual_levels(frame) / _usual_levels(self.frame))).max())
 
+    def moved(self, picture: Picture, frame: SteadyFrame) -> Board | None:
+        """The board in a later picture, with no new fit; None if it needs one."""
+        drift_px = self.stabiliser.exact_drift_px(picture.bgr, frame.alignment.drift_px)
+        if (
+            not self._lies_within(MAX_MOVE_PX, picture, drift_px)
+            or self.light_change(frame) > MAX_LIGHT_CHANGE
+        ):
+            return None
+        movement = self.stabiliser.movement(picture.bgr.shape[1], self.drift_px, drift_px)
+        return replace(
+            moved_in_picture(self.board, movement), warp_sd=math.hypot(self.board.warp_sd, MOVED_SD)
+        )
+
+    def _lies_within(self, reach_px: float, picture: Picture, drift_px: Floats) -> bool:
+        return picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < reach_px
+
     def updated(self, picture: Picture, frame: SteadyFrame) -> Self | None:
         """The fit for a later picture in which the print has been followed."""
         drift_px = self.stabiliser.exact_drift_px(picture.bgr, frame.alignment.drift_px)
-        in_place = (
-            picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < MAX_DRIFT_PX
-        )
+        in_place = self._lies_within(MAX_DRIFT_PX, picture, drift_px)
         as_sharp = math.isclose(
             frame.alignment.sharpness, self.frame.alignment.sharpness, rel_tol=MAX_BLUR_CHANGE
         )

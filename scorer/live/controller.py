@@ -54,7 +54,9 @@ class Follower:
         Rests are read on the one thread of `reader`, or else before the next frame is taken.
         """
         self._session, self._explain, self._jobs = session, explain, Jobs(reader, clock)
-        self.observer = Houses(lambda: session.snapshot.setup, locate, self._is_between_ends)
+        self.observer = Houses(
+            lambda: session.snapshot.setup, locate, self._is_between_ends, self._is_mid_end
+        )
         self._journal = Journal(session) if keeps_evidence else None
         self._lock = threading.RLock()
         self._ends, self._is_paused = (
@@ -188,6 +190,11 @@ class Follower:
 
     def _is_between_ends(self) -> bool:
         return not any(piece.lies_in_play for piece in self._ends.state.best.pieces)
+
+    def _is_mid_end(self) -> bool:
+        """Whether a shot is still to come after the one whose rest is being read."""
+        state = self._ends.state
+        return state.phase in ("waiting", "playing") and state.best.shots_left(state.terms) > 1
 
     def _command(self, given: Input) -> None:
         with self._lock:

@@ -11,7 +11,6 @@ from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.live.observer import Job, Observer, Status
 from scorer.live.reader import Rest
-from scorer.live.story.tracks import ARRIVAL
 from scorer.pieces.locate import Locate, locate_board
 from scorer.position import Position
 
@@ -26,13 +25,15 @@ class Houses:
         config: Callable[[], TableConfig],
         locate: Locate = locate_board,
         may_change: Callable[[], bool] = lambda: True,
+        is_mid_end: Callable[[], bool] = lambda: False,
     ) -> None:
         self._config, self._locate, self._may_change = config, locate, may_change
+        self._observer_of = partial(Observer, config, is_mid_end=is_mid_end)
         self.forget()
 
     @property
     def status(self) -> Status:
-        return self._observers[0].status
+        return self._in_use.status
 
     @property
     def next_s(self) -> float:
@@ -40,18 +41,22 @@ class Houses:
 
     @property
     def light_changed_s(self) -> float:
-        return self._observers[0].light_changed_s
+        return self._in_use.light_changed_s
+
+    @property
+    def _in_use(self) -> Observer:
+        return next(iter(self._observers))
 
     def forget(self) -> None:
-        """Look for a board from scratch."""
-        self._observers = [Observer(self._config, self._first_house)]  # that of the house in use comes first
-        self._buttons_px: dict[Observer, Point] = {}
+        """Look for a board from scratch. No job may be waiting."""
+        # With their buttons, if there are two. Both threads use it, so it is only ever replaced whole.
+        self._observers: dict[Observer, Point | None] = {self._observer_of(self._first_house): None}
 
     def look_again(self) -> None:
-        self._observers[0].look_again()
+        self._in_use.look_again()
 
     def read_still(self, picture: Picture) -> Position | None:
-        return self._observers[0].read_still(picture)
+        return self._in_use.read_still(picture)
 
     def see(self, picture: Picture, at_s: float) -> Job | None:
         jobs = {observer: job for observer in self._observers if (job := observer.see(picture, at_s))}
@@ -70,11 +75,13 @@ class Houses:
 
     def _read(self, jobs: dict[Observer, Job]) -> Rest | None:
         rests = {observer: rest for observer, job in jobs.items() if (rest := job.run())}
-        for rest in rests.values() if self._may_change() and not self._buttons_px else ():
-            self._look_for_other(rest)
-        if self._buttons_px and self._may_change() and any(map(self._is_played_to_other, rests.values())):
-            self._observers = self._observers[::-1]
-        return rests.get(self._observers[0])
+        for rest in rests.values() if self._may_change() else ():
+            if len(self._observers) == 1:
+                self._look_for_other(rest)
+            if len(self._observers) == 2 and self._is_played_to_other(rest):
+                self._observers = dict(reversed(self._observers.items()))
+                break
+        return rests.get(self._in_use)
 
     def _look_for_other(self, rest: Rest) -> None:
         """A stone that stops far from the house may lie in another, which the first search has missed."""
@@ -87,26 +94,19 @@ class Houses:
                 self._watch_both(camera.button_px, board.camera.button_px)
 
     def _watch_both(self, *buttons_px: Point) -> None:
+        """Afresh, since the last rest was read as if its stones were played to the first."""
         apart_px = math.dist(*buttons_px)
-        self._buttons_px = {
-            Observer(self._config, partial(_house_near, at, apart_px)): at for at in buttons_px
-        }
-        self._observers = [*self._buttons_px]
+        self._observers = {self._observer_of(partial(_house_near, at, apart_px)): at for at in buttons_px}
 
     def _is_played_to_other(self, rest: Rest) -> bool:
         """Whether the longest track that leads to a stone ends nearer the house that is not in use."""
         sight = rest.observation.sight(self._config())
-        reach = ARRIVAL * sight.sheet.radius
-        arrivals = [
-            track
-            for track in sight.tracks.long
-            if any(math.dist(track.points[-1], mark.at) < reach for mark in sight.marks)
-        ]
+        arrivals = [track for mark in sight.marks if (track := sight.tracks.to(mark.at))]
         if not arrivals:
             return False
         longest = max(arrivals, key=lambda track: track.travel)
         end_px = rest.observation.position.board.camera.to_image(longest.points[-1])
-        own, other = (math.dist(end_px, self._buttons_px[one]) for one in self._observers)
+        own, other = (math.dist(end_px, at) for at in self._observers.values() if at)
         return other < own
 
     def _first_house(self, picture: Picture, config: TableConfig) -> Board | None:

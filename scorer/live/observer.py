@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -17,9 +17,9 @@ from scorer.images.picture import Picture
 from scorer.live.board_tracker import FittedBoard
 from scorer.live.reader import Look, Reader, Rest
 from scorer.live.stabiliser import NO_DRIFT, Stabiliser, SteadyFrame
-from scorer.live.story.tracks import NEVER_SEEN_S, Motion
+from scorer.live.story.tracks import MIN_UNSEEN_S, NEVER_SEEN_S, Motion
 from scorer.live.tracker import Activity, MotionTracker
-from scorer.pieces.locate import Locate, locate_board
+from scorer.pieces.locate import Locate
 from scorer.position import Position
 
 Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
@@ -28,11 +28,11 @@ Status: TypeAlias = Literal["searching", "ready", "moving", "hand", "blurred"]
 FRAME_INTERVAL_S, STONE_INTERVAL_S = 0.09, 0.06
 REST_S = 0.39  # of stillness; a stone's last millimetre takes less
 PAUSE_S = 0.19  # of stillness after a stone, which is a rest too if the next shot or a hand cuts it short
+ON_THE_SPOT_S = 2.5  # for which a coin may spin in one place, as a blur that shows no motion
 EARLY_FRAMES = 2  # the last of a pause, which are read while the rest is waited out
 FIDGET_S = 1.0  # for which a hand that moves outside the house delays a reading
 BUSY_INTERVAL_S = 2.5  # between readings while it goes on moving
-MAX_FRAME_GAP_S = 1.2  # a whole shot could fit in a longer one
-SLOW_FRAME_S = 0.45  # and in this, enough of one to lose its track
+SLOW_FRAME_S = 0.45  # enough of a shot fits in a longer gap to lose its track
 RETRY_S = 2.0  # between searches for a board that is not there
 MIN_SHARPNESS = 0.92  # as a share of what it was at the fit
 HUNTING_S, BLURRED_S = 1.0, 3.0  # autofocus is back after the first; after the second the blur is measured
@@ -106,11 +106,17 @@ class _Watch:
         is_quick = self.config.rules.on_sheet and self.timers.piece_s > self.timers.reading_s
         return STONE_INTERVAL_S if is_quick else FRAME_INTERVAL_S
 
-    def has_just_paused(self, frame: _Frame) -> bool:
-        """A coin stops dead, and a stone creeps."""
-        timers, pause_s = self.timers, PAUSE_S if self.config.rules.on_sheet else FRAME_INTERVAL_S
+    def has_just_paused(self, frame: _Frame, is_mid_end: bool) -> bool:
+        """A coin stops dead. A stone creeps, which matters where it may be scored."""
+        timers, creeps = self.timers, self.config.rules.on_sheet and not is_mid_end
+        pause_s = PAUSE_S if creeps else self.min_interval_s()
         has_stopped = timers.piece_s > timers.reading_s and frame.at_s - timers.motion_s >= pause_s
         return has_stopped and not self.early and frame.steady.alignment.is_aligned
+
+    @property
+    def has_stone_rested(self) -> bool:
+        """A coin that seemed to stop may only have been spinning over its own colour."""
+        return self.config.rules.on_sheet and self.still_frames[-1].at_s - self.timers.motion_s >= PAUSE_S
 
     def is_blurred(self, frame: _Frame) -> bool:
         return frame.steady.alignment.sharpness < MIN_SHARPNESS * self.fit.frame.alignment.sharpness
@@ -118,7 +124,10 @@ class _Watch:
     def look(self, piece_radius: float, frames: int = AVERAGED_FRAMES) -> Look:
         steady = self.still_frames[-1].steady
         changed = self.tracker.changed_places(steady, piece_radius)
-        return Look(_averaged([*self.still_frames][-frames:]), steady, changed)
+        still = [*self.still_frames][-frames:]
+        if self.config.rules.on_sheet:  # the frame that showed the last motion may show the stone short
+            still = [one for one in still[:-1] if one.at_s > self.timers.piece_s] + still[-1:]
+        return Look(_averaged(still), steady, changed)
 
     def has_new_light(self, frame: _Frame) -> bool:
         if frame.at_s - self.timers.light_check_s < LIGHT_CHECK_S:
@@ -134,9 +143,11 @@ class _Watch:
 class Observer:
     """One thread feeds it frames, which carry their own times."""
 
-    def __init__(self, config: Callable[[], TableConfig], locate: Locate = locate_board) -> None:
+    def __init__(
+        self, config: Callable[[], TableConfig], locate: Locate, is_mid_end: Callable[[], bool]
+    ) -> None:
         """The set-up is asked for at each use, since finding a saved board may change it."""
-        self._config, self._reader = config, Reader(config, locate)
+        self._config, self._is_mid_end, self._reader = config, is_mid_end, Reader(config, locate, is_mid_end)
         self.light_changed_s = -math.inf
         self._watch: _Watch | None = None
         self._is_lost = True  # no board was found at the last reading
@@ -145,6 +156,9 @@ class Observer:
         self._has_moved = False  # one is, if the motion came to anything
         self._frame_s = self._searched_s = -math.inf
         self._unseen_s = NEVER_SEEN_S
+        # The motion of a spin that may not be over, which goes with the next rest; and when that is due.
+        self._spin: Motion | None = None
+        self._spin_over_s = math.inf
 
     @property
     def status(self) -> Status:
@@ -171,7 +185,7 @@ class Observer:
         gap_s, self._frame_s = at_s - self._frame_s, at_s
         if self._watch and not self._watch.suits(picture.bgr, self._config()):
             self._watch, self._searched_s, self._is_lost = None, -math.inf, True
-        if not 0 <= gap_s <= MAX_FRAME_GAP_S or self._is_lost:
+        if not 0 <= gap_s <= MIN_UNSEEN_S or self._is_lost:
             self._unseen_s, self._is_due = min(self._unseen_s + abs(gap_s), NEVER_SEEN_S), True
         if (watch := self._watch) is None:
             self._search(picture, at_s)
@@ -183,21 +197,23 @@ class Observer:
     def _watch_frame(self, watch: _Watch, frame: _Frame, gap_s: float) -> Job | None:
         moved, job = watch.tracker.moved(frame.steady, frame.at_s), None
         if moved is not None:
-            # A coin that seemed to stop may only have been spinning over its own colour.
-            if watch.early and watch.config.rules.on_sheet:
+            if watch.early and watch.has_stone_rested:
                 job = self._rest(watch, watch.early, frame.at_s)
             self._follow(watch, frame, moved)
-            self._unseen_s += gap_s if SLOW_FRAME_S < gap_s <= MAX_FRAME_GAP_S else 0
+            self._unseen_s += gap_s if SLOW_FRAME_S < gap_s <= MIN_UNSEEN_S else 0
         watch.still_frames.append(frame)
-        self._is_due |= watch.has_new_light(frame)
+        self._is_due |= watch.has_new_light(frame) or frame.at_s > self._spin_over_s
         is_ready = (self._is_due or self._has_moved) and watch.timers.is_at_rest(frame.at_s)
-        if not (job or is_ready) and watch.has_just_paused(frame):
+        if not (job or is_ready) and watch.has_just_paused(frame, self._is_mid_end()):
             watch.early = look = watch.look(self._reader.piece_radius, EARLY_FRAMES)
             return Job(lambda: self._reader.read_ahead(look, watch.fit), is_early=True)
         if job or not (is_ready and self._is_readable(watch, frame)):
             return job
         if self._is_due or self._may_have_changed(watch, frame):
-            return self._rest(watch, watch.early or watch.look(self._reader.piece_radius), frame.at_s)
+            look = watch.early or replace(
+                watch.look(self._reader.piece_radius), is_second=not self._has_moved
+            )
+            return self._rest(watch, look, frame.at_s)
         self._has_moved, self._activity, watch.early = False, None, None
         return None
 
@@ -243,16 +259,17 @@ class Observer:
             watch.tracker.restart(watch.still_frames[-1].steady)
         if watch.fit.light_change(look.steady) > NEW_LIGHT:
             self.light_changed_s = at_s
-        watch.timers.reading_s, watch.early = at_s, None
+        watch.timers.reading_s, watch.early, self._spin_over_s = at_s, None, math.inf
         self._is_due, self._has_moved, self._activity, self._unseen_s = False, False, None, 0.0
         return Job(partial(self._read, watch, look, motion, at_s), is_awaited=self._is_lost or not is_aligned)
 
     def _read(self, watch: _Watch, look: Look, motion: Motion, at_s: float) -> Rest | None:
         """As a job, while later frames may be being watched."""
-        rest, fit = self._reader.read(look, watch.fit, motion, at_s)
+        spin, self._spin = self._spin, None
+        rest, fit = self._reader.read(look, watch.fit, spin.then(motion) if spin else motion, at_s)
         self._is_lost = rest is None
         if rest is None:
-            self._searched_s, self._unseen_s = at_s, self._unseen_s + motion.unseen_s
+            self._searched_s, self._unseen_s, self._spin = at_s, self._unseen_s + motion.unseen_s, spin
             return None
         position, picture = rest.observation.position, rest.picture
         if fit is None:
@@ -260,6 +277,11 @@ class Observer:
             self._watch.timers.reading_s = at_s
             return rest
         watch.fit = fit
+        if not spin and any(
+            map(rest.observation.sight(self._config()).may_spin_at, {*look.changed} & {*rest.hints})
+        ):
+            self._spin, self._spin_over_s = motion, at_s + ON_THE_SPOT_S
+            return None
         is_bare = not position.covers and all(piece.distance > BARE_REACH for piece in position.pieces)
         if watch.was_covered is None:
             watch.was_covered = not is_bare or watch.timers.motion_s > watch.started_s

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from calibration.arrays import Point
 from calibration.board import Board
@@ -11,13 +12,13 @@ from scorer.images.picture import Picture
 from scorer.live.board_tracker import FittedBoard
 from scorer.live.observation import Observation
 from scorer.live.stabiliser import SteadyFrame
-from scorer.live.story.tracks import Motion
+from scorer.live.story.tracks import MIN_UNSEEN_S, Motion
 from scorer.pieces.detect import detect_pieces
 from scorer.pieces.locate import Locate
 from scorer.pieces.measuring.priors import DEFAULT_RADIUS
-from scorer.position import Obstruction, Position
+from scorer.position import Obstruction, Position, Shape
 
-KNOCK_S = 1.2  # the least time that is taken to have gone unseen when the board has to be found again
+MIN_MODELS = 2  # pieces, from which a reading's shape serves later ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Look:
     picture: Picture
     steady: SteadyFrame
     changed: Sequence[Point]  # since the last rest
+    is_second: bool = False  # it was asked for, to settle a doubt
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,15 @@ class Rest:
 
 
 class Reader:
-    def __init__(self, config: Callable[[], TableConfig], locate: Locate) -> None:
-        self._config, self._locate = config, locate
+    """In mid-end it reads quickly, with the last fit and shape. What may be scored is read in full."""
+
+    def __init__(
+        self, config: Callable[[], TableConfig], locate: Locate, is_mid_end: Callable[[], bool]
+    ) -> None:
+        self._config, self._locate, self._is_mid_end = config, locate, is_mid_end
         self._position: Position | None = None
+        # From the last full reading of enough pieces, with the set-up for which it holds.
+        self._shape: tuple[TableConfig | None, Shape | None] = None, None
         self._ahead: dict[Look, tuple[Position | None, FittedBoard | None]] = {}
 
     @property
@@ -66,7 +74,7 @@ class Reader:
         position, updated = self._ahead.pop(look) if look in self._ahead else self._seen(look, fit)
         if position is None:
             return None, None
-        motion = motion if updated else replace(motion, unseen_s=max(motion.unseen_s, KNOCK_S))
+        motion = motion if updated else replace(motion, unseen_s=max(motion.unseen_s, MIN_UNSEEN_S))
         rest = Rest(Observation(at_s, position, motion), look.picture, self._hints(look.changed))
         self._position = position
         return rest, updated
@@ -79,13 +87,18 @@ class Reader:
         return detect_pieces(picture, self._config(), board=board, hints=self._known_places())
 
     def _seen(self, look: Look, fit: FittedBoard) -> tuple[Position | None, FittedBoard | None]:
-        updated = fit.updated(look.picture, look.steady) if look.steady.alignment.is_aligned else None
+        config, is_aligned = self._config(), look.steady.alignment.is_aligned
+        detect = partial(detect_pieces, look.picture, config, hints=self._hints(look.changed))
+        of_config, shape = self._shape
+        is_quick = is_aligned and of_config == config and self._is_mid_end() and not look.is_second
+        if is_quick and (board := fit.moved(look.picture, look.steady)):
+            return detect(board=board, known=shape), fit
+        updated = fit.updated(look.picture, look.steady) if is_aligned else None
         board = updated.board if updated else fit.found_again(look.picture, self.find)
-        if board is None:
-            return None, None
-        return detect_pieces(
-            look.picture, self._config(), board=board, hints=self._hints(look.changed)
-        ), updated
+        position = detect(board=board) if board else None
+        if position and sum(not piece.is_doubtful for piece in position.pieces) >= MIN_MODELS:
+            self._shape = config, position.shape
+        return position, updated
 
     def _hints(self, changed: Sequence[Point]) -> tuple[Point, ...]:
         """Where a piece lay and nothing has changed, and where something has changed and no piece lay."""

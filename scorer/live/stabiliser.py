@@ -99,6 +99,11 @@ class Stabiliser:
         seen = board.camera.to_board(_mapped(self._to_frame(board.camera.lens.size_px[0], drift_px), pixels))
         return float(np.angle(np.vdot(self.to_board(pixels) @ (1, 1j), seen @ (1, 1j))))
 
+    def movement(self, width_px: int, old_drift_px: Floats, drift_px: Floats) -> Floats:
+        """The homography from the pixels of one frame to those of a later one."""
+        old, new = (self._to_frame(width_px, one) for one in (old_drift_px, drift_px))
+        return np.asarray(new @ np.linalg.inv(old))
+
     def steady(self, bgr: Image) -> SteadyFrame:
         """The frame may have any size, but must have the shape of the first."""
         small = self._warp(bgr, self._alignment.drift_px)

@@ -26,7 +26,7 @@ from scorer.pieces.seeing.stacks import UNDER, stack_features
 from scorer.pieces.silhouette import Solids, is_flat
 from scorer.pieces.teaching import locate_spots
 from scorer.pieces.teams import Teams, in_likelier_light, sort_into_teams
-from scorer.position import NEGLIGIBLE, Obstruction, Position
+from scorer.position import NEGLIGIBLE, Obstruction, Position, Shape
 
 SIZE_TOLERANCE = 0.09  # of the radius; stones on ice run up to 6% under the rulebook's limit
 HINT_LOG_ODDS = 1.6  # by which earlier frames favour a piece where they saw one
@@ -43,8 +43,10 @@ class Evidence:
     stacks: Features  # none for stones
 
     @classmethod
-    def of(cls, sampler: Sampler, seen: Segmentation, config: TableConfig) -> "Evidence":
-        found = examine(sampler, seen, config)
+    def of(
+        cls, sampler: Sampler, seen: Segmentation, config: TableConfig, known: Shape | None = None
+    ) -> "Evidence":
+        found = examine(sampler, seen, config, known)
         hsv, shape = in_likelier_light(found.hsv, found.telling, config, sampler.white), found.solids.shape
         teams = sort_into_teams(hsv, found.telling, config, shape)
         patches = find_patches(seen, sampler.camera, found.solids.of(found.is_plain), config)
@@ -158,20 +160,28 @@ def detect_pieces(
     *,
     board: Board | None = None,
     hints: Sequence[Point] = (),
+    known: Shape | None = None,
     trace: Trace | None = None,
 ) -> Position | None:
-    """What lies where, or None if the picture shows no house. A piece is likelier at each of `hints`."""
+    """What lies where, or None if the picture shows no house. A piece is likelier at each of `hints`.
+
+    With the set's shape `known`, it is a quick reading, which takes no nearer look.
+    """
     trace = trace or Trace()
     board = board or locate_board(picture, config, trace=trace)
     if board is None:
         return None
     sampler = Sampler(picture, board)
     unignored = replace(config, ignored_spots=())
-    plain = detect_pieces(picture, unignored, board=board, hints=hints) if config.ignored_spots else None
+    plain = (
+        detect_pieces(picture, unignored, board=board, hints=hints, known=known)
+        if config.ignored_spots
+        else None
+    )
     spots, maybe_spots = locate_spots(sampler, config.ignored_spots, plain)
-    seen = segment(sampler, config, spots)
+    seen = segment(sampler, config, spots, looks_nearer=known is None)
     trace.done("segmentation", lambda: debug_views.segmentation(seen))
-    evidence = Evidence.of(sampler, seen, config)
+    evidence = Evidence.of(sampler, seen, config, known)
     solids = evidence.found.solids
     prior = HINT_LOG_ODDS * _under(solids, hints)
     plain_or_faint = (fitted.probability(model, evidence.piece, prior) for model in ("piece", "faint piece"))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
 
-from scorer.live.story.changes import Draft
+from scorer.live.story.changes import MARGIN, Draft
 from scorer.live.story.clearing import beginnings
 from scorer.live.story.costs import COSTS
 from scorer.live.story.interval import accounts, sequels
@@ -17,8 +17,8 @@ from scorer.result import THRESHOLD
 from scorer.rules.end import EndScore
 from scorer.rules.ruleset import Colour
 
-WIDTH, MARGIN = 16, 14.0  # the stories that are kept, and by how much one may trail the best
-MERGING = 1.0  # and by how much the last of them, since two that come to the same are worth more
+WIDTH = 16  # the stories that are kept
+MERGING = 1.0  # by which one may trail the last of them, since two that come to the same are worth more
 LIKELY_OVER = 0.95  # the probability from which an end is recorded, unless waiting may spare a question
 NEXT_SHOTS = 2  # after which it is recorded in any case
 UNTRUSTED = ("no_clear_view", "moved_by_hand", "not_put_back")  # doubts that leave the score unknown
@@ -60,8 +60,8 @@ def advanced(stories: Stories, sight: Sight, terms: Terms) -> Stories:
         for sequel in sequels(start, account, sight, its_terms, limit):
             found.append(sequel)
             least[sequel.key] = min(least.get(sequel.key, math.inf), sequel.cost)
-            costs = [*sorted(least.values()), *[math.inf] * WIDTH]
-            limit = min(costs[0] + MARGIN, costs[WIDTH - 1] + MERGING)
+        costs = [*sorted(least.values()), *[math.inf] * WIDTH]
+        limit = min(costs[0] + MARGIN, costs[WIDTH - 1] + MERGING)
     return kept(found)
 
 

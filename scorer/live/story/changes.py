@@ -15,7 +15,7 @@ from scorer.live.story.tracks import MIN_TRAVEL, Exit
 from scorer.rules.ruleset import Colour
 
 DRAFTS, PAIRINGS = 24, 3  # that are kept at each change; and the nearest pieces that a mark may be
-DRAFT_MARGIN = 14.0  # by which one may trail the best
+MARGIN = 14.0  # by which a draft or a story may trail the best
 STILL_LIVE_S = 4.0  # a piece that moves on so soon after its shot may not have come to rest
 MAX_SPIN_S = 12.0  # a coin that has left the picture may spin back within this time
 MISSES = 3  # further readings of one position miss a piece for the same reason
@@ -105,7 +105,7 @@ class Changes:
             return draft.cost + shot * max(extra, 0) + COSTS["a piece knocked out unseen"] * max(loose, 0)
 
         best = nsmallest(DRAFTS, (one for one in drafts if one.cost < self.limit), in_all)
-        return best[: bisect(best, in_all(best[0]) + DRAFT_MARGIN, key=in_all)] if best else []
+        return best[: bisect(best, in_all(best[0]) + MARGIN, key=in_all)] if best else []
 
     def _arrivals(self, draft: Draft, mark: Mark) -> Iterator[Draft]:
         yield draft.paying(self._no_shot(mark))
@@ -126,7 +126,7 @@ class Changes:
 
     def _no_shot(self, mark: Mark) -> str:
         sight, tracks = self.sight, self.sight.tracks
-        track, by_hand = tracks.to(mark.at), sight.motion.hand_reached(mark.at)
+        track, by_hand = tracks.to(mark.at), sight.was_reached(mark.at)
         if sight.after_pause or not sight.sheet.is_open(mark.at):
             has_moved = track or tracks.has_settled(mark.at)
             return "a piece slid aside" if has_moved and not sight.after_pause else "a spare piece"
@@ -148,7 +148,7 @@ class Changes:
         if not has_moved:
             turns += [
                 ("no track to it", not (self._is_away or sight.sheet.is_short(mark.at))),
-                ("a hand was there", sight.motion.hand_reached(mark.at)),
+                ("a hand was there", sight.was_reached(mark.at)),
             ]
             turns.append(("a mark came back", mark.history == "returned"))
         if why := sight.sheet.out_of_play(mark.at):
@@ -157,11 +157,11 @@ class Changes:
                 if has_moved or why in ("back_line", "hog_line")
                 else "a shot beside the board"
             )
-        elif sight.sheet.in_corner(mark.at) and not tracks.left_corner_for(mark.at):
+        elif not sight.sheet.is_open(mark.at) and not tracks.left_corner_for(mark.at):
             turns.append("a shot that stays in its corner")
             # One that has just been called may settle a little further, with no hand near it.
             is_called = any(call.kind == "scratch" and not call.answer for call in self.story.calls)
-            if has_moved and (sight.motion.hand_reached(mark.at) or tracks.to(mark.at) or not is_called):
+            if has_moved and (sight.was_reached(mark.at) or tracks.to(mark.at) or not is_called):
                 yield draft.paying("a scratch", scratches=(*draft.scratches, mark))
         for team in sight.teams:
             piece = Piece(mark.id, team).seen_as(mark, sight)
@@ -170,7 +170,7 @@ class Changes:
     def _moves(self, draft: Draft, piece: Piece, mark: Mark) -> Iterator[Draft]:
         sight, now = self.sight, piece.seen_as(mark, self.sight)
         by_hand, distance = (
-            sight.motion.hand_reached(mark.at),
+            sight.was_reached(mark.at),
             ("distance moved", math.dist(piece.at, mark.at)),
         )
         afresh = replace(piece, out_by=None).seen_as(mark, sight)
@@ -219,17 +219,21 @@ class Changes:
         ]
 
     def _departures(self, draft: Draft, piece: Piece) -> Iterator[Draft]:
-        sight, unseen = self.sight, replace(piece, index=None)
-        if piece not in draft.loose:
+        if all(one is not piece for one in draft.loose):
             yield draft
         elif piece.presence in ("lifted", "gone", "lost"):
             yield draft.with_fate(piece)
-        elif sight.is_covered(piece.at):
+        else:
+            yield from self._vanished(draft, piece)
+
+    def _vanished(self, draft: Draft, piece: Piece) -> Iterator[Draft]:
+        sight, unseen = self.sight, replace(piece, index=None)
+        if sight.is_covered(piece.at):
             yield draft.with_fate(replace(unseen, presence="covered"))
         elif piece.out_by:
             yield draft.with_fate(replace(unseen, presence="gone"))
         else:
-            by_hand = sight.motion.hand_reached(piece.at)
+            by_hand = sight.was_reached(piece.at)
             is_second = any(one.misses == 1 for one in draft.pieces)
             has_failed = is_second and not (sight.marks or by_hand)  # as a whole
             is_paid_for = piece.misses >= MISSES or has_failed

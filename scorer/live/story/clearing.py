@@ -43,7 +43,7 @@ def _evidence(story: Story, sight: Sight) -> list[Turn] | None:
         not (taken or is_next_end) or len(sight.in_open) > was_open > 2
     ):  # no clearing adds pieces
         return None
-    by_hand = sight.motion.unseen_shots > 1 or any(sight.motion.hand_reached(one.at) for one in taken)
+    by_hand = sight.motion.unseen_shots > 1 or any(sight.was_reached(one.at) for one in taken)
     return [
         ("cleared with no hand seen", bool(taken) and not by_hand),
         ("cleared, with some left lying", bool(stayed)),

@@ -140,7 +140,7 @@ def _concluded(before: Story, story: Story, draft: Draft, sight: Sight, terms: T
         story, shots=tuple(shots), was_away=story.was_away or bool(sight.motion.unseen_s and story.shots)
     )
     story = replace(story, was_lying=story.was_lying or (sight.rest == 1 and bool(story.shots)))
-    is_touched = any(sight.motion.hand_reached(piece.at) for piece in draft.struck)
+    is_touched = any(sight.was_reached(piece.at) for piece in draft.struck)
     has_gone_on = (
         draft.has_gone_on and not (is_touched and story.shots_left(terms) <= 0) and not draft.taken_back
     )

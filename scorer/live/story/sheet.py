@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from typing import TypeVar
 
 from calibration.arrays import Point
 from calibration.layout import Area, Layout
@@ -14,6 +15,13 @@ from scorer.rules.ruleset import RuleSet
 UNMARKED_CORNER = 0.6  # from two edges, within which a corner area may lie unseen
 UNMARKED_EDGE = 1.3  # from the button, likewise, where the edges are not known either
 
+Owner, Answer = TypeVar("Owner"), TypeVar("Answer")
+
+
+def by_place(method: Callable[[Owner, Point], Answer]) -> "cached_property[Callable[[Point], Answer]]":
+    """Keeps a method's answers, since every story asks the same of the same few places."""
+    return cached_property(lambda self: cache(partial(method, self)))
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -22,11 +30,10 @@ class Sheet:
     radius: float  # of a piece
     field: Area  # what the camera sees
 
-    @cached_property
-    def out_of_play(self) -> Callable[[Point], Removal | None]:
+    @by_place
+    def out_of_play(self, at: Point) -> Removal | None:
         """Why a piece that was played is out of play at a place. A corner area is no reason."""
-        lines, radius, rules = self._lines, self.radius, self.rules
-        return cache(lambda at: removal(lie_at(at, lines), radius, rules))
+        return removal(lie_at(at, self._lines), self.radius, self.rules)
 
     @cached_property
     def _lines(self) -> Layout:
@@ -52,6 +59,7 @@ class Sheet:
         second_nearest = sorted(edge.clearance(at) for edge in layout.edges)[1]
         return len(layout.corners) < 4 and second_nearest < UNMARKED_CORNER + margin
 
+    @by_place
     def is_open(self, at: Point) -> bool:
         """Whether it is a place at which no piece would be left waiting."""
         return not (self.out_of_play(at) or self.in_corner(at))

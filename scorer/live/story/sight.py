@@ -10,7 +10,7 @@ from typing import Literal
 from calibration.arrays import Point
 from calibration.layout import Area
 from scorer.live.association import assign
-from scorer.live.story.sheet import Sheet
+from scorer.live.story.sheet import Sheet, by_place
 from scorer.live.story.tracks import NO_MOTION, Motion, Tracks
 from scorer.rules.ruleset import Colour
 
@@ -79,9 +79,21 @@ class Sight:
         has_settled = any(tracks.has_settled(at) for at in new if not self.sheet.in_corner(at))
         return 0 if self.after_pause else max(tracks.shot_count, bool(tracks.launches or has_settled))
 
+    def may_spin_at(self, at: Point) -> bool:
+        """Whether a coin's spin leads to this open place, at which no piece is to be seen."""
+        is_clear = all(math.dist(at, mark.at) > self.sheet.radius for mark in self.marks)
+        is_spun = not self.sheet.rules.on_sheet and self.tracks.to(at) in self.tracks.launches
+        return is_spun and is_clear and self.sheet.is_open(at)
+
+    @by_place
+    def was_reached(self, at: Point) -> bool:
+        return self.motion.hand_reached(at)
+
+    @by_place
     def is_covered(self, at: Point) -> bool:
         return any(cover.depth(at) > -self.sheet.radius for cover in self.covers)
 
+    @by_place
     def was_passed(self, at: Point) -> bool:
         return any(self.tracks.passes(track, at) for track in self.motion.tracks)
 
@@ -95,7 +107,7 @@ def linked(known: Sequence[Mark], sight: Sight, next_id: int) -> tuple[tuple[Mar
             return apart if apart < NEAR_TAP else math.inf
         if apart > SAME_PLACE or (old.misses and (old.colour != new.colour or sight.tracks.to(new.at))):
             return math.inf
-        is_nudged = apart > NUDGE and (sight.motion.hand_reached(new.at) or sight.was_passed(new.at))
+        is_nudged = apart > NUDGE and (sight.was_reached(new.at) or sight.was_passed(new.at))
         return math.inf if is_nudged and old.said != "ignored" else apart + bool(old.misses)
 
     olds = {new: known[old] for old, new in assign(known, sight.marks, cost).items()}

@@ -181,7 +181,7 @@ class Story:
         """The piece takes its mark's id, if it has one that no other piece has taken."""
         piece, spare_id = piece or Piece(0, team), min((0, *(one.id for one in self.pieces))) - 1
         piece = replace(piece, id=piece.mark if piece.mark and not self.piece(piece.mark) else spare_id)
-        return replace(self, shots=(*self.shots, Shot(team, piece.id, at_s))).with_pieces(piece)
+        return replace(self, shots=(*self.shots, Shot(team, piece.id, at_s)), pieces=(*self.pieces, piece))
 
     def as_it_lies(self, sight: Sight) -> Lie:
         played = {piece.mark for piece in self.pieces}

@@ -7,12 +7,13 @@ from typing import TypeAlias
 
 from calibration.arrays import Point
 from calibration.layout import Area
-from scorer.live.story.sheet import Sheet
+from scorer.live.story.sheet import Sheet, by_place
 from scorer.rules.end import Removal
 
 Polygon: TypeAlias = tuple[Point, ...]
 
 NEVER_SEEN_S = 1e9  # before the first rest; finite, so that JSON can hold it
+MIN_UNSEEN_S = 1.2  # a whole shot could fit in so long a gap, or in a knock that loses the board
 # In piece radii.
 MIN_TRAVEL = 3.0  # a shorter track is a wobble or a fingertip
 MIN_DELIVERY = 1.5  # down the sheet, since a stone may stop as soon as it is in view
@@ -72,6 +73,9 @@ class Motion:
         """How many there was time for."""
         return math.ceil(self.unseen_s / SHOT_S)
 
+    def then(self, later: "Motion") -> "Motion":
+        return Motion(self.tracks + later.tracks, self.hands + later.hands, self.unseen_s + later.unseen_s)
+
     def hand_reached(self, point: Point) -> bool:
         return any(len(hand) > 2 and Area(hand).depth(point) >= 0 for hand in self.hands)
 
@@ -128,11 +132,13 @@ class Tracks:
         step = math.dist(*track.points[max(index - 1, 0) :][:2])
         return math.dist(track.points[index], at) < NEAR_TRACK * self.sheet.radius + step / (1 + bool(index))
 
+    @by_place
     def to(self, at: Point) -> Track | None:
         """The long track that ends nearest here, if it may have ended here."""
         leading = (track for track in self.long if self.leads_to(track, at))
         return min(leading, key=lambda track: math.dist(track.points[-1], at), default=None)
 
+    @by_place
     def settled_at(self, at: Point) -> bool:
         """Whether the coin here rocked by itself, or the stone crept down the sheet as it came into view."""
         leading, progress = [one for one in self.motion.tracks if self.leads_to(one, at)], self.sheet.progress
@@ -145,6 +151,7 @@ class Tracks:
         """The same, in a place where a shot may stop with no longer track."""
         return self.settled_at(at) and self.sheet.out_of_play(at) in (None, "hog_line")
 
+    @by_place
     def left_corner_for(self, at: Point) -> bool:
         track = self.to(at)
         return track is not None and not all(
@@ -158,6 +165,7 @@ class Tracks:
         nearest = min(map(back.clearance, track.points[1:]))
         return nearest < radius and back.clearance(at) - nearest > REBOUND * radius
 
+    @by_place
     def went_out_s(self, at: Point) -> float:
         """When the piece that is here, or was last seen here, crossed a line."""
         track = self.to(at)

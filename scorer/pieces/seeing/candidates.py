@@ -77,7 +77,7 @@ def solids_of(sampler: Sampler, proposals: Proposals, shape: Shape) -> Solids:
 
 
 def _fit_shape(
-    sampler: Sampler, proposals: Proposals, shape: Shape, config: TableConfig
+    sampler: Sampler, proposals: Proposals, shape: Shape, config: TableConfig, known: Shape | None
 ) -> tuple[Solids, Floats]:
     """The proposals as solids of the shape that the likeliest of them show, and their edge strength."""
     solids = solids_of(sampler, proposals, shape)
@@ -86,12 +86,12 @@ def _fit_shape(
     models = np.flatnonzero(proposals.log_odds >= min(TELLING, proposals.log_odds[0]))[:MODELS]
     if silhouette.is_flat(shape):
         solids, strength = align_widths(sampler, solids)
-        solids = replace(solids, shape=coin_shape(sampler, solids.of(models)))
+        solids = solids.reshaped(groove=(known or coin_shape(sampler, solids.of(models))).groove)
         if solids.shape.groove:
             solids, strength = align_centres(sampler, solids)
     else:
         alike = np.ones(len(solids))
-        shape = stone_shape(sampler, replace(solids, scales=alike).of(models), config)
+        shape = known or stone_shape(sampler, replace(solids, scales=alike).of(models), config)
         solids, strength = align_centres(sampler, replace(solids_of(sampler, proposals, shape), scales=alike))
     return realign_weak(sampler, solids, strength, proposals.is_plain)
 
@@ -144,15 +144,18 @@ def _likeness(proposals: Proposals, hsv: Floats, strength: Floats, texture: Floa
     }
 
 
-def examine(sampler: Sampler, seen: Segmentation, config: TableConfig) -> Candidates:
+def examine(
+    sampler: Sampler, seen: Segmentation, config: TableConfig, known: Shape | None = None
+) -> Candidates:
     proposals, layout = propose(seen.view, seen.maps), sampler.board.layout
     # Beside the board a piece cannot count, so it is listed only where it is plain.
     room = widest_clearance(layout, proposals.points) / proposals.radii
     in_reach = search_room(layout, proposals.points) > -2 * proposals.radii
     shape, config = _first_shape(proposals.of((room > 0) & proposals.is_plain), config)
+    known = known if known and silhouette.is_flat(known) == silhouette.is_flat(shape) else None
     proposals = proposals.of(in_reach & ((room > -1) | proposals.is_plain))
     proposals = proposals.of(_apart(proposals.points, shape))
-    solids, strength = _fit_shape(sampler, proposals, shape, config)
+    solids, strength = _fit_shape(sampler, proposals, shape, config, known)
     kept, flat = _apart(solids.centres, shape), silhouette.is_flat(shape)
     proposals, solids, strength = proposals.of(kept), solids.of(kept), np.log(strength[kept] + FLOOR)
     (hsv, uniformity), (labels, departure) = faces(sampler, solids), _under(seen, sampler, solids)

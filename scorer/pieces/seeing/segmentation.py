@@ -64,10 +64,14 @@ def _pooled(whole: RectifiedView, outputs: Floats, near: RectifiedView, nearer: 
     return np.asarray(outputs * (1 - share) + weighted, np.float32)
 
 
-def segment(sampler: Sampler, config: TableConfig, spots: Spots = ()) -> Segmentation:
+def segment(
+    sampler: Sampler, config: TableConfig, spots: Spots = (), *, looks_nearer: bool = True
+) -> Segmentation:
     radius = given_radius(config) or DEFAULT_RADIUS
     scale = float(np.clip(PIECE_RADIUS_PX / radius, *PX_PER_RADIUS_RANGE))
     view, empty, outputs = _look(sampler, config, spots, scale, MAX_DISTANCE)
+    if not looks_nearer:
+        return Segmentation(view, empty, Maps.of(outputs))
     likely = propose(view, Maps.of(outputs), min_log_odds=PLAIN)
     nearest = np.argsort(length(likely.points))[:DECIDING]
     radius = float(np.median(likely.radii[nearest])) if len(nearest) else radius

@@ -16,8 +16,21 @@ from scorer.images.picture import Picture
 from scorer.live.controller import Follower
 from scorer.live.houses import Houses
 from scorer.rules.events import CallMade
+from scorer.rules.ruleset import COIN
 from scorer.session import Session
-from tests.scorer.live.videos import CAMERA, CONFIG, FPS, SIZE, STAGE, TERMS, at_rest, one_end, stone
+from tests.scorer.live.videos import (
+    CAMERA,
+    CONFIG,
+    FPS,
+    SIZE,
+    STAGE,
+    START_MM,
+    TEAMS,
+    TERMS,
+    at_rest,
+    one_end,
+    stone,
+)
 from training.games import generated
 
 LYING = stone("yellow", 20, -50), stone("red", -40, 40)
@@ -59,9 +72,9 @@ ROOMS = {
 
 
 class Table:
-    def __init__(self, session):
+    def __init__(self, session, terms=TERMS):
         self.session, self.follower, self.at_s = session, Follower(session, keeps_evidence=False), 0.0
-        session.start(TERMS)
+        session.start(terms)
 
     def show(self, frames, seconds=None, change=lambda bgr, at_s: bgr, fps=FPS):
         for bgr in itertools.islice(
@@ -130,6 +143,43 @@ def test_a_creeping_stone_is_not_at_rest():
     houses, film = Houses(lambda: CONFIG), scenes.Film()
     frames = (film.frame(replace(STAGE, pieces=(stone("red", 0, -150 + 0.5 * step),))) for step in range(20))
     assert not any(houses.rests((bgr, step / FPS) for step, bgr in enumerate(frames)))
+
+
+def test_a_coin_that_spins_on_the_spot_is_a_shot_only_once_it_has_fallen():
+    config = replace(CONFIG, rules=COIN, piece_height_mm=2)
+    stage = replace(STAGE, print=scenes.coin_board(200), camera=replace(CAMERA, aim_mm=(0, 0)))
+    coin, film = scenes.Piece("red", 0, 64, scenes.COIN), scenes.Film()
+
+    def spinning(x_mm, y_mm):
+        turns = (
+            replace(coin, x_mm=x_mm, y_mm=y_mm, tilt_deg=88, raised_deg=turn) for turn in range(0, 180, 30)
+        )
+        return np.mean([film.frame(replace(stage, pieces=(one,))) for one in turns], axis=0).astype(np.uint8)
+
+    path = [spinning(*at) for at in np.linspace(0.8 * np.array(stage.print.corners_mm[0]), (0, 60), 2 * FPS)]
+    with Session(None, config) as session:
+        table = Table(session, replace(TERMS, game="coin"))
+        table.show([film.frame(stage)], 1)
+        table.show(path + path[-1:] * 2 * FPS)
+        assert session.snapshot.game.revision == 1
+        table.show([film.frame(replace(stage, pieces=(coin,)))], 1)
+        assert [shot.team for shot in session.snapshot.game.play.shots] == ["red"]
+
+
+def test_in_mid_end_a_swaying_camera_places_the_stones_as_well_as_a_photo():
+    places_mm = (20, -50), (-40, 40), (55, 30), (-60, -35)
+    script, film = scenes.Script(STAGE, FPS), scenes.Film()
+    script.wait(0.8)
+    for team, at in zip(2 * TEAMS, places_mm, strict=True):
+        script.shoot(stone(team, *at), START_MM, seconds=1.25)
+        script.wait(0.8)
+    with Session(None, replace(CONFIG, pieces=4)) as session:
+        table = Table(session, replace(TERMS, pieces=4))
+        table.show(
+            [film.frame(scene) for scene in script.frames], change=lambda bgr, at_s: shifted(bgr, at_s / 3, 0)
+        )
+        found_mm = sorted(100 * math.hypot(*piece["at"]) for piece in table.live["pieces"])
+    assert found_mm == pytest.approx(sorted(math.hypot(*at) for at in places_mm), abs=0.3)
 
 
 def test_after_a_knock_the_board_is_fitted_again_and_the_pieces_are_the_same(table):
