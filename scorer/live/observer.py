@@ -233,7 +233,8 @@ class Observer:
                 self._watch, self._searched_s = _Watch(board, picture, self._config(), at_s), -math.inf
 
     def _follow(self, watch: _Watch, frame: _Frame, moved: Image) -> None:
-        activity = watch.tracker.follow(frame.steady, moved, frame.at_s, self._reader.piece_radius)
+        covers = [cover.outline for cover in self._reader.covers]
+        activity = watch.tracker.follow(frame.steady, moved, frame.at_s, self._reader.piece_radius, covers)
         watch.timers.note(activity, frame.at_s)
         if activity.on_board:
             may_be_hand = activity.is_hand or self._reader.covers

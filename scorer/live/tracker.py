@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.arrays import Image, Indexes, Point
 from calibration.layout import Layout
-from calibration.numerics import length
+from calibration.numerics import depth_in, length
 from scorer.live.association import assign
 from scorer.live.motion import MIN_MOVED_PX, SQUARE, Window, change_between, outlines_of, window_around
 from scorer.live.stabiliser import HOUSE_RADIUS_PX, Stabiliser, SteadyFrame, near_board
@@ -70,8 +70,13 @@ class MotionTracker:
             self._just_moved = np.zeros_like(self._hands) if moved is None else moved
         return moved
 
-    def follow(self, frame: SteadyFrame, moved: Image, at_s: float, piece_radius: float) -> Activity:
-        """Sort what has moved into hands and pieces."""
+    def follow(
+        self, frame: SteadyFrame, moved: Image, at_s: float, piece_radius: float, covers: Sequence[Polygon]
+    ) -> Activity:
+        """Sort what has moved into hands and pieces.
+
+        `covers` lay there at the last rest. Of such a hand only the fingertips move, which pass for pieces.
+        """
         radius_px = piece_radius * HOUSE_RADIUS_PX
         window = window_around(moved, HAND_LENGTH * radius_px / 2)
         foreground = self._foreground(frame, window)
@@ -80,9 +85,10 @@ class MotionTracker:
         hands, around_moved = self._hands[window] | uncovered, _grown(moved[window], radius_px / 2)
         by_hand = around_moved & hands
         self._reached[window] |= by_hand
-        pieces = self._blobs(
+        blobs = self._blobs(
             foreground & around_moved, _grown(hands, HAND_MARGIN * radius_px), window, radius_px
         )
+        pieces = [at for at in blobs if all(depth_in(cover, at) < -piece_radius for cover in covers)]
         self._link(pieces, at_s, piece_radius)
         on_board = np.count_nonzero(moved & self._watched) >= MIN_MOVED_PX
         under_way = [track[-1][1] for track in self._tracks if _is_under_way(track, at_s, piece_radius)]

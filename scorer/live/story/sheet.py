@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from calibration.arrays import Point
 from calibration.layout import Area, Layout
@@ -15,12 +15,13 @@ from scorer.rules.ruleset import RuleSet
 UNMARKED_CORNER = 0.6  # from two edges, within which a corner area may lie unseen
 UNMARKED_EDGE = 1.3  # from the button, likewise, where the edges are not known either
 
-Owner, Answer = TypeVar("Owner"), TypeVar("Answer")
+Owner = TypeVar("Owner")
+Answer = TypeVar("Answer")
 
 
-def by_place(method: Callable[[Owner, Point], Answer]) -> "cached_property[Callable[[Point], Answer]]":
+def by_place(method: Callable[[Owner, Point], Answer]) -> Callable[[Owner, Point], Answer]:
     """Keeps a method's answers, since every story asks the same of the same few places."""
-    return cached_property(lambda self: cache(partial(method, self)))
+    return cast(Callable[[Owner, Point], Answer], cached_property(lambda self: cache(partial(method, self))))
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,10 @@ class Sight:
         return 0 if self.after_pause else max(tracks.shot_count, bool(tracks.launches or has_settled))
 
     def may_spin_at(self, at: Point) -> bool:
-        """Whether a coin's spin leads to this open place, at which no piece is to be seen."""
+        """Whether the last coin's spin leads to this open place, at which no piece is to be seen."""
         is_clear = all(math.dist(at, mark.at) > self.sheet.radius for mark in self.marks)
-        is_spun = not self.sheet.rules.on_sheet and self.tracks.to(at) in self.tracks.launches
+        last = max(self.tracks.launches, key=lambda track: track.times_s[-1], default=None)
+        is_spun = not self.sheet.rules.on_sheet and last is not None and self.tracks.to(at) is last
         return is_spun and is_clear and self.sheet.is_open(at)
 
     @by_place

@@ -166,6 +166,17 @@ def test_a_coin_that_spins_on_the_spot_is_a_shot_only_once_it_has_fallen():
         assert [shot.team for shot in session.snapshot.game.play.shots] == ["red"]
 
 
+def test_fingers_that_drum_on_the_sheet_play_no_stones(table):
+    film, hand = scenes.Film(), scenes.Prop("hand", 105, -150, heading_deg=180, height_mm=14)
+    lying = film.frame(replace(STAGE, props=(hand,)))
+    table.show([lying], 1.5)
+    for y_mm in range(-175, -120, 9):
+        tip = scenes.Piece("red", 125, y_mm, replace(scenes.DOME, diameter_mm=14, height_mm=30))
+        table.show([film.frame(replace(STAGE, props=(hand,), pieces=(tip,)))])
+    table.show([lying], 3)
+    assert table.session.snapshot.game.revision == 1
+
+
 def test_in_mid_end_a_swaying_camera_places_the_stones_as_well_as_a_photo():
     places_mm = (20, -50), (-40, 40), (55, 30), (-60, -35)
     script, film = scenes.Script(STAGE, FPS), scenes.Film()
