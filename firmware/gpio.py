@@ -45,7 +45,11 @@ def press(session: Session, measure: Callable[[], object]) -> None:
     try:
         if game and game.unsettled and game.unsettled[-1] is game.ends[-1] and not game.play.shots:
             end = game.ends[-1]
-            session.apply(game.id, EndCorrected(end.number, end.team, end.points), if_revision=game.revision)
+            session.apply(
+                game.id,
+                EndCorrected(end.number, end.team, end.points, who="someone at the button"),
+                if_revision=game.revision,
+            )
         else:
             measure()
     except Refused as refusal:

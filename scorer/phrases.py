@@ -1,6 +1,7 @@
 """A result's figures in words, the same in the terminal, in the annotated picture and on every screen."""
 
 import math
+from collections import Counter
 
 from scorer.result import Margin, MeasuredPiece, Result
 from scorer.rules.game import Game
@@ -20,7 +21,7 @@ ROUGHLY = (
     (1.25, "a whole {piece}"),
     (1.75, "a {piece} and a half"),
 )
-CLOSE = 0.29  # widths
+CLOSE = ROUGHLY[2][0]
 ORDINALS = ("nearest", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 
 
@@ -77,6 +78,16 @@ def in_widths(widths: float, piece: str) -> str:
 
 def roughly(result: Result, found: Margin) -> str:
     return in_widths(abs(found.gap_widths), "coin" if result.game == "coin" else "stone")
+
+
+def count(result: Result) -> str:
+    """What hides a piece or passes for one can escape a photo, but not a player who is told the count."""
+    if result.status != "scored":
+        return ""
+    counts = Counter(piece.colour for piece in result.pieces)
+    seen = " and ".join(f"{number} {colour}" for colour, number in sorted(counts.items())) or "no"
+    word = ("coin" if result.game == "coin" else "stone") + "s" * (len(result.pieces) != 1)
+    return f"Found {seen} {word}. Check that you count the same."
 
 
 def aside(game: Game) -> str:

@@ -49,6 +49,8 @@ def show_result(result: Result, *, named: bool) -> None:
     if sentence := phrases.margin(result):
         console.print(Text(sentence), soft_wrap=True)
         console.print(Text(phrases.measured(result), "dim"), soft_wrap=True)
+    if count := phrases.count(result):
+        console.print(Text(count, "dim"), soft_wrap=True)
     if result.views > 1:
         console.print(f"Measured from {result.views} views.", style="dim")
 

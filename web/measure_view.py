@@ -63,6 +63,7 @@ def _position_json(measurement: Measurement, position: Position) -> Json:
     decision, config, camera = measurement.decision, measurement.config, position.board.camera
     return {
         "views": 1 + len(position.other_viewpoints),
+        "count": phrases.count(report(decision, config)),
         "next_view": where_to_stand(position) if _wants_a_view(decision) else None,
         "colours_seen": position.colours_seen,
         "as_taught": position.as_taught,

@@ -16,6 +16,7 @@ Name = Annotated[str, BeforeValidator(lambda name: " ".join(name.split()) if isi
 
 class Write(BaseModel):
     if_revision: StrictInt | None = None
+    who: Name = ""
 
 
 class Switch(Write):

@@ -82,7 +82,7 @@ def _light(bgr: Image, board: Board) -> Iterator[AimingAdvice]:
         )
     elif max(clipped) > CLIPPED_SHARE:
         yield AimingAdvice(
-            "too_bright", "light", "The house is overexposed: soften the light, or shade the board."
+            "too_bright", "light", "The house is too bright: soften the light, or shade the board."
         )
 
 
@@ -115,18 +115,18 @@ def _view(board: Board, rules: RuleSet) -> Iterator[AimingAdvice]:
         yield AimingAdvice("tilted", "board", "The camera is too low to score from: raise it.")
     elif here_mm > LOW_SEAT * above_mm:
         message = (
-            f"From this seat, {camera.tilt_deg:.0f}° from overhead, gaps of about {here_mm:.1f} mm can be"
-            f" called on a 20 cm house: raise the camera for up to {above_mm:.1f} mm."
+            f"From this low seat, gaps of about {here_mm:.1f} mm can be called on a 20 cm house:"
+            f" raise the camera to call gaps as small as {above_mm:.1f} mm."
         )
         yield AimingAdvice("tilted", "board", message, serious=False)
     if sum(share for _, share in board.other_outer_rings) > SUSPECTED:
-        message = "The outer ring is unclear: check that it is marked rightly, or add light."
+        message = "The outer ring is unclear: check that it is marked in the right place, or add light."
         yield AimingAdvice("ring_unclear", "board", message, serious=False)
     if board.seen_share < MIN_SEEN_SHARE:
         yield AimingAdvice("covered", "board", "Something covers the rings: clear the board.")
     if "not_flat" in board.flags:
         # Coin Curling's rules suggest coins under the board, so this is no fault.
-        message = "The board is uneven, which is allowed: close calls get wider error bars."
+        message = "The board is uneven, which is allowed: close calls will need a ruler more often."
         yield AimingAdvice("not_flat", "board", message, serious=False)
 
 

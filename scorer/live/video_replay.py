@@ -116,7 +116,7 @@ def filmed_game(
                 raise Unscorable(NO_HOUSE)
             readings.append(Filmed(session, session.game(game_id), told))
         if len({tuple((end.team, end.points) for end in one.game.ends) for one in readings}) > 1:
-            raise Unscorable("These could be coins or stones, and the score hangs on it.", field="game")
+            raise Unscorable("These could be coins or stones, which score differently.", field="game")
         yield readings[0]
 
 

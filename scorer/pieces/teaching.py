@@ -49,7 +49,7 @@ def _thing_at(position: Position, point: Point) -> tuple[Point, float]:
         (x, y), radius = cv2.minEnclosingCircle(np.array(obstruction.outline, np.float32))
         if math.dist((x, y), point) < 1.2 * radius:
             return (x, y), radius
-    raise Invalid("Nothing is marked there, so that place is already taken for bare board.")
+    raise Invalid("Nothing is marked there, so there is nothing to ignore.")
 
 
 def spot_at(picture: Picture, position: Position, px: Point) -> IgnoredSpot:

@@ -89,6 +89,7 @@ def check(game: Game, event: e.Event) -> None:
 def _check_values(terms: GameConfig, event: e.Event) -> None:
     """Raise `Refused` if the event could not happen at any point of the game."""
     _check_team(terms, getattr(event, "team", None))
+    _check_names([getattr(event, "who", "")], "who")
     match event:
         case e.Started():
             raise Conflict("This game has already started.")
@@ -203,7 +204,7 @@ def _check_names(names: Sequence[str], field_pattern: str) -> None:
         if len(name) > MAX_NAME_LENGTH:
             raise Invalid(f"A name has at most {MAX_NAME_LENGTH} characters.", field=field)
         if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-            raise Invalid("A name cannot hold control characters.", field=field)
+            raise Invalid("That name has an invisible character in it; type it again.", field=field)
 
 
 def _check_team(terms: GameConfig, team: Colour | None) -> None:
@@ -231,7 +232,7 @@ def _check_call(terms: GameConfig, call: e.CallMade) -> None:
     if call.kind in e.FOULS and terms.rules.on_sheet:
         raise Invalid("Table Curling has no fouls; remove the stone instead.")
     if call.kind == e.REMOVED and not terms.rules.on_sheet:
-        raise Invalid("Coin Curling removes no coins on the players' word; call a foul instead.")
+        raise Invalid("In Coin Curling, call a foul instead of removing a coin.")
     if call.kind in (*e.FOULS, e.REMOVED) and call.team is None:
         raise Invalid("Say which team the call is against.")
     _check_choice(call.kind, call.answer)

@@ -104,6 +104,7 @@ class CallMade:
     answer: Answer | None = None  # where it is known at once
     by: Source = "camera"
     event: Literal["call_made"] = "call_made"
+    who: str = ""  # whose screen it came from, as in "Corrected by …"
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,7 @@ class EndScored:
     event: Literal["end_scored"] = "end_scored"
     evidence: Evidence | None = None
     alternatives: tuple[tuple[Colour | None, int], ...] = ()  # a provisional end's other likely scores
+    who: str = ""
 
     @property
     def is_by_hand(self) -> bool:
@@ -157,6 +159,7 @@ class EndCorrected:
     points: int
     by: Source = "player"
     event: Literal["end_corrected"] = "end_corrected"
+    who: str = ""
 
 
 @dataclass(frozen=True)
@@ -190,6 +193,7 @@ class Undone:
 
     by: Source = "player"
     event: Literal["undone"] = "undone"
+    who: str = ""
 
 
 Event: TypeAlias = (

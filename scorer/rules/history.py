@@ -27,25 +27,31 @@ def end_history(events: Sequence[e.Event], end: int) -> list[Change]:
     for revision, event in enumerate(events, start=1):
         if e.is_step(event):
             steps.append(event)
+        who = getattr(event, "who", "") or "a player"
         match steps.pop() if isinstance(event, e.Undone) else event:
             case e.EndScored(number) | e.EndCorrected(number) if number == end and isinstance(
                 event, e.Undone
             ):
                 held.pop()
                 if held:
-                    changes.append(Change(revision, *held[-1], "player", "Brought back by a player's Undo."))
+                    changes.append(
+                        Change(revision, *held[-1], "player", f"Brought back when {who} tapped Undo.")
+                    )
                 else:
-                    changes[-1] = replace(changes[-1], message=f"{changes[-1].message} Then undone.")
+                    changes[-1] = replace(changes[-1], message=f"{changes[-1].message} Then {who} undid it.")
             case e.EndScored(number, team, points) as scored if number == end:
                 held.append((team, points))
                 if scored.evidence and (scored.evidence.steps or scored.is_by_hand):
-                    changes += _readings(revision, "photo", scored.evidence)
+                    changes += [
+                        replace(one, message=one.message.replace("A player", _starting(who), 1))
+                        for one in _readings(revision, "photo", scored.evidence)
+                    ]
                 entered = len(changes)
-                changes.append(_entry(revision, scored))
+                changes.append(_entry(revision, scored, who))
             case e.EndCorrected(number, team, points, by) if number == end:
                 verb = "Confirmed" if held[-1] == (team, points) else "Corrected"
                 held.append((team, points))
-                words = f"{verb} by {'the camera' if by == 'camera' else 'a player'}."
+                words = f"{verb} by {'the camera' if by == 'camera' else who}."
                 changes.append(Change(revision, team, points, by, words))
             case e.PictureAttached(number, _, Evidence() as read, "camera") if number == end and held:
                 # The camera hands in its reading of an end only when the board is cleared.
@@ -64,14 +70,20 @@ def _readings(revision: int, reader: Reader, read: Evidence) -> list[Change]:
     return [Change(revision, s.team, s.points, s.by, s.message, s.status) for s in read.steps or (own,)]
 
 
-def _entry(revision: int, scored: e.EndScored) -> Change:
+def _starting(who: str) -> str:
+    return who[0].upper() + who[1:]
+
+
+def _entry(revision: int, scored: e.EndScored, who: str) -> Change:
     corrected = ", as corrected" if scored.evidence and scored.evidence.steps[1:] else ""
     if scored.by == "camera":
         words = f"Scored by the camera{corrected}"
     elif scored.is_by_hand:
-        words = "Entered by hand" + (", with the photo attached" if scored.picture else "")
+        words = f"{_starting(who)} entered it by hand" + (
+            ", with the photo attached" if scored.picture else ""
+        )
     else:
-        words = f"Recorded from the photo{corrected}"
+        words = f"{_starting(who)} recorded it from the photo{corrected}"
     status = "scored" if scored.state == "final" else "needs_review"
     return Change(
         revision, scored.team, scored.points, scored.by, f"{words}. {scored.message}".strip(), status

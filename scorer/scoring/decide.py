@@ -38,7 +38,7 @@ def score_position(position: Position, config: TableConfig) -> Decision:
     narrowest, sure = margins[0][0] if margins else None, outcomes[score] >= THRESHOLD
     status: Status
     if sure:
-        status, reason, message, doubts = "scored", None, messages.scored(score, position), []
+        status, reason, message, doubts = "scored", None, messages.scored(score, position, dict(margins)), []
     elif narrowest and unless_measured > SURE and unless_measured - outcomes[score] > 1 - unless_measured:
         status, (reason, message), doubts = "too_close", messages.too_close(narrowest, position, config), []
     else:

@@ -27,9 +27,9 @@ OBSTRUCTIONS: dict[ObstructionKind, tuple[str, str]] = {
     ),
     "camouflage": (
         "blurred",
-        "The picture is too poor to show a {team} {word} on its own colour, so take it again from nearer.",
+        "The picture is not clear enough to show a {team} {word} on a {team} ring, so move closer.",
     ),
-    "object": ("object", "Something on the board could be or hide a {word}, so check it or move it."),
+    "object": ("object", "Something on the board could be a {word}, or hide one, so check it or move it."),
     "stranger": ("colours_unclear", "A {word} is in neither team's colour, so check the teams or move it."),
 }
 
@@ -88,7 +88,7 @@ class _Doubts:
             yield _untrusted("two_houses", message)
         # Where the outer ring may be out of the picture, it is the house whose size is in doubt.
         if not position.size_as_given and "outer_ring_unseen" not in position.board.flags:
-            message = f"The {word}s do not have the size given, so check the {word} and house diameters."
+            message = f"The {word}s do not have the size given, so measure a {word} and the house again."
             yield _untrusted("piece_size", message)
         seen, named = " and ".join(position.colours_seen), " and ".join(position.teams)
         if seen:
@@ -108,9 +108,7 @@ class _Doubts:
                 "blurred", "The picture is too blurred to measure, so hold still and take it again."
             )
         if self.position.is_too_small:
-            yield _untrusted(
-                "too_small", f"The {word}s are too small in this picture, so take it from nearer."
-            )
+            yield _untrusted("too_small", f"The {word}s are too small in this picture, so move closer.")
         for team, count in self.in_play.items():
             if count > self.config.pieces:
                 message = f"There are {count} {team} {word}s in play but a side has {self.config.pieces}"
@@ -125,12 +123,12 @@ class _Doubts:
             other = replace(self.position, board=replace(board, layout=board.layout.alternatives[number]))
             return replace(ranking, removals=Ranking.of(other, self.config).removals)
 
-        message = f"A line is unclear and the score hangs on it, so check which {self.word}s are in play."
+        message = f"A line is unclear and could change the score, so check which {self.word}s are in play."
         yield Variable(
             Doubt("line_unclear", message),
             [(one.probability, partial(by_layout, n)) for n, one in enumerate(board.layout.alternatives)],
         )
-        message = "The outer ring is unclear and the score hangs on it, so add light or mark the house."
+        message = "The outer ring is unclear and could change the score, so add light or mark the house."
         yield Variable(
             Doubt("ring_unclear", message),
             [
@@ -141,7 +139,7 @@ class _Doubts:
 
     def of_the_pieces(self) -> Iterator[Variable]:
         teams, word = self.position.teams, self.word
-        mark = f"One mark may or may not be a {word}, and the score hangs on it, so check it."
+        mark = f"Something that may not be a {word} could change the score, so check it."
         colour = f"A {word}'s colour is unclear, so check the teams or add more light."
         # Nearest first, so that the order in which they were found changes nothing.
         for index, piece in sorted(enumerate(self.position.pieces), key=lambda one: one[1].distance):

@@ -1,5 +1,7 @@
 """The call in one plain sentence."""
 
+from collections.abc import Iterable
+
 from scorer.config import TableConfig
 from scorer.position import Position
 from scorer.rules.end import EndScore
@@ -26,8 +28,12 @@ def _warp(position: Position) -> str | None:
     return next((words for flag, words in WARPS.items() if flag in position.board.flags), None)
 
 
-def scored(score: EndScore, position: Position) -> str:
+def scored(score: EndScore, position: Position, margins: Iterable[Margin]) -> str:
+    """A line can be misplaced with nothing to show it, so a call that hangs on one says so."""
     call = f"{score.team.capitalize()} scores {score.points}" if score.team else "Blank end: nobody scores"
+    lines = (one for one in margins if one.against not in ("piece", "house"))
+    if line := next((one for one in lines if one.gap < 2 * position.shape.radius), None):
+        call += f", if shotrock has {MARKS[line.against]} in the right place"
     warp = _warp(position)
     return f"{call}, though {warp} and the distances are rough." if warp else f"{call}."
 

@@ -31,9 +31,11 @@ DARKEST_WHITE = 14  # of 255; a dim room's paper is several times brighter
 GREY_SPREAD = 4  # of 255 between a pixel's channels: what JPEG adds to a grey picture
 SURE_OF_GAME = 0.9995  # the probability from which the other game is not read
 
-NO_HOUSE = Decision("no_house", "no_house", "No curling house was found, so take the rings again, whole.")
+NO_HOUSE = Decision(
+    "no_house", "no_house", "No curling house was found, so take a photo that shows all the rings."
+)
 VIEWS_DIFFER = Decision(
-    "needs_review", "views_differ", "The pictures show different positions, so score each one alone."
+    "needs_review", "views_differ", "A piece has moved between the pictures, so score each one alone."
 )
 
 
@@ -41,7 +43,7 @@ def _unusable(bgr: Image, config: TableConfig) -> Decision | None:
     """What is wrong with a picture in which nothing could be seen, whatever it showed."""
     if min(bgr.shape[:2]) < SMALLEST_SIDE_PX:
         return Decision(
-            "error", "too_small", "The picture is too small to show a house, so use the original."
+            "error", "too_small", "The picture is too small to show a house, so use the full-size photo."
         )
     stride = max(1, min(bgr.shape[:2]) // 120)
     blue, green, red = bgr[::stride, ::stride].reshape(-1, 3).T
@@ -158,7 +160,7 @@ def score_either_game(
     decision = replace(decision, probabilities=mixed)
     if either >= THRESHOLD or (alone < THRESHOLD and alone - either < (1 - alone) / 2):
         return decision, likelier
-    message = "These could be coins or stones and the score hangs on it, so say which game it is."
+    message = "These could be coins or stones, which score differently, so say which game it is."
     asked = replace(decision, status="needs_review", reason="game_unclear", message=message, doubts=())
     return asked, replace(likelier, otherwise=other)
 

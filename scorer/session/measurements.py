@@ -136,7 +136,7 @@ class Measurement:
             )
         words = own_words("photo", self.decision.status, self.decision.message)
         if self.followed:
-            words = "Read from the camera, with all that live play had seen and been told."
+            words = "Read from the camera, with any corrections from this end."
         return replace(self, history=(step_of("photo", words, self.decision),))
 
 
@@ -210,14 +210,14 @@ class Measurements:
             grown = joined(pool, frames, config)
         except ViewsDiffer:
             raise Conflict(
-                f"That view shows another position: a {config.rules.piece_word} has moved."
+                f"That view does not match the first: a {config.rules.piece_word} has moved."
             ) from None
         if grown is pool:
             raise Invalid("That view does not show the whole house, so take it again.")
         decision, lapsed = with_steps(PhotoPosition(picture, config, grown.position), before.steps)
         is_new = len(grown) > len(pool) + 1 or grown.last_likeness < SAME_PLACE
         if not is_new and 1 - (decision.confidence or 0) > (1 - (before.decision.confidence or 0)) / 2:
-            raise Invalid(f"That is much the same view, so try from {where_to_stand(pool.position)}.")
+            raise Invalid(f"That is almost the same view, so try from {where_to_stand(pool.position)}.")
         views = (*before.views, self._store(before.photo_id, frames, file))
         after = replace(
             before, decision=decision, lapsed=lapsed, pool=grown, views=views, before_last_step=None

@@ -37,7 +37,7 @@ def version_of(event: Event) -> int:
 def encode(event: Event) -> dict[str, Any]:
     fields: dict[str, Any] = _EVENT.dump_python(event, mode="json")
     absent = [name for name in MEASURED_FIELDS if fields.get(name) is None]
-    absent += ["alternatives"] * (not fields.get("alternatives"))
+    absent += [name for name in ("alternatives", "who") if not fields.get(name)]
     return {"event": event.event} | {name: value for name, value in fields.items() if name not in absent}
 
 

@@ -114,7 +114,10 @@ def end_json(game: Game, entries: Sequence[Entry], number: int) -> Json:
             "stands_as_played": statistics.stands_as_played(end),
             "pieces": _pieces(evidence.pieces) if evidence and not end.by_hand else [],
             "evidence": evidence and asdict(evidence) | {"pieces": list(map(_piece, evidence.pieces))},
-            "calls": _calls(game, end.play),
+            "calls": [
+                call | {"who": getattr(entries[call["id"] - 1].event, "who", "")}
+                for call in _calls(game, end.play)
+            ],
             "changes": [asdict(change) | {"at": entries[change.revision - 1].at} for change in changes],
         }
     )

@@ -73,12 +73,23 @@ def test_an_end_shows_its_evidence_replays_its_shots_and_saves_a_report(
     with page.expect_download() as download:
         page.get_by_role("link", name="Save the report").click()
     assert read_report(downloaded(download)).expected == EndScore(BLUE, 2)
-    expect(page.locator("#cards")).to_contain_text("Corrected by a player")
+    expect(page.locator("#cards")).to_contain_text("Corrected by someone on a")
+
+
+def test_an_ends_history_names_whose_screen_changed_it(url, open_page, session):
+    page = open_page(f"{url}/games/{on_table(session, terms(), (RED, 2)).id}/ends/1", "phone")
+    tap(page, "Correct", "1 for Bo")
+    expect(page.locator("#cards")).to_contain_text("Corrected by someone on a phone.")
+    tap(page, "Menu")
+    page.get_by_label("Whose screen is this?").fill("<b>Gran</b>")
+    page.keyboard.press("Escape")
+    tap(page, "Correct", "2 for Bo")
+    expect(page.locator("#cards")).to_contain_text("Corrected by <b>Gran</b>.")
 
 
 def test_a_photo_is_attached_to_an_end_that_was_entered_by_hand(url, open_page, session):
     page = open_page(f"{url}/games/{on_table(session, terms(), (RED, 2)).id}/ends/1", "phone")
-    expect(page.locator("#cards")).to_contain_text("Entered by hand")
+    expect(page.locator("#cards")).to_contain_text("entered it by hand")
     photo = io.BytesIO()
     Image.new("RGB", (400, 300)).save(photo, "PNG")
     page.locator("#file").set_input_files(

@@ -59,7 +59,7 @@ def test_an_end_keeps_the_photos_own_call_and_then_each_correction(game, client,
         (RED, 2, "The photo's own reading."),
         (BLUE, 1, "A player made a red coin blue."),
         (BLUE, 3, "A player made a red coin blue."),
-        (BLUE, 3, "Recorded from the photo, as corrected."),
+        (BLUE, 3, "A player recorded it from the photo, as corrected."),
     ]
     assert end["evidence"]["gap"]["message"].startswith(
         "Blue wins its third point by a whole coin. The gap is 30"
@@ -122,7 +122,7 @@ def test_when_four_coins_count_the_gap_is_the_fourths(game, client, monkeypatch)
 def test_a_score_by_hand_is_no_photos_though_it_keeps_the_photo(game, client, session, monkeypatch):
     detect(monkeypatch, (RED, 50, 0), obstructions=(patch("hand", 0, 10),))
     end = client.get(record(client, send(client).json, (BLUE, 2))).json
-    assert history(end)[-1] == (BLUE, 2, "Entered by hand, with the photo attached.")
+    assert history(end)[-1] == (BLUE, 2, "A player entered it by hand, with the photo attached.")
     assert (end["pieces"], end["evidence"]["pieces"][0]["counts"]) == ([], False)
     assert session.pictures.has(end["picture"])
 
@@ -131,7 +131,7 @@ def test_a_score_by_hand_follows_the_cameras_own_reading(game, client, session, 
     session.apply(game.id, e.EndScored(1, BLUE, 2))
     session.attach_evidence(game.id, 1, close_reading)
     end = client.get(f"{API}/games/{game.id}/ends/1").json
-    assert history(end) == [(RED, 1, "The camera's own reading."), (BLUE, 2, "Entered by hand.")]
+    assert history(end) == [(RED, 1, "The camera's own reading."), (BLUE, 2, "A player entered it by hand.")]
     assert (end["evidence"]["gap"], end["pieces"]) == (None, [])
 
 

@@ -18,6 +18,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 blueprint = Blueprint("basic", __name__, url_prefix="/basic")
 
+WHO = "someone on the simple scoreboard"
+
 
 @blueprint.get("")
 @open_to_all
@@ -65,7 +67,9 @@ def score(game_id: str, end: int) -> Response:
     """The next end's, or a provisional one's."""
     body = _checked(schemas.Score, points=request.form.get("points", None, int))
     is_recorded = end <= len(current_session().game(game_id).ends)
-    return _apply(game_id, (e.EndCorrected if is_recorded else e.EndScored)(end, body.team, body.points))
+    return _apply(
+        game_id, (e.EndCorrected if is_recorded else e.EndScored)(end, body.team, body.points, who=WHO)
+    )
 
 
 @blueprint.post("/games/<game_id>/first")
@@ -77,7 +81,7 @@ def name_starter(game_id: str) -> Response:
 
 @blueprint.post("/games/<game_id>/undo")
 def undo(game_id: str) -> Response:
-    return _apply(game_id, e.Undone())
+    return _apply(game_id, e.Undone(who=WHO))
 
 
 def _checked(model: type[Model], **typed: object) -> Model:

@@ -68,7 +68,7 @@ def _report(game_id: str, number: int) -> Report:
         raise NotFound(f"Nothing was measured in end {number}, so there is no call to report.")
     content = session.attachments.frames.read(end.evidence.frames or "")
     if content is None:
-        raise NotFound(f"The frames of end {number} were dropped to save space, so it has no report.")
+        raise NotFound(f"The pictures of end {number} were deleted to save space, so it has no report.")
     return read_report(content).of_end(end)
 
 

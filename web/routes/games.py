@@ -53,7 +53,7 @@ def restore(game_id: str) -> Json:
 @blueprint.post("/games/<game_id>/ends")
 def record_end(game_id: str) -> Json:
     body = read_body(schemas.NewEnd)
-    scored = e.EndScored(body.end, body.team, body.points)
+    scored = e.EndScored(body.end, body.team, body.points, who=body.who)
     if not body.measurement:
         return _apply(game_id, body, scored)
     measurement = current_site().measurements.get(body.measurement)
@@ -66,7 +66,7 @@ def record_end(game_id: str) -> Json:
 @blueprint.put("/games/<game_id>/ends/<int:end>")
 def correct_end(game_id: str, end: int) -> Json:
     body = read_body(schemas.Score)
-    return _apply(game_id, body, e.EndCorrected(end, body.team, body.points))
+    return _apply(game_id, body, e.EndCorrected(end, body.team, body.points, who=body.who))
 
 
 @blueprint.put("/games/<game_id>/ends/<int:end>/first")
@@ -89,7 +89,9 @@ def replay_end(game_id: str, end: int) -> Json:
 @blueprint.post("/games/<game_id>/ends/<int:end>/calls")
 def make_call(game_id: str, end: int) -> Json:
     body = read_body(schemas.NewCall)
-    return _apply(game_id, body, e.CallMade(end, body.kind, body.team, answer=body.answer, by="player"))
+    return _apply(
+        game_id, body, e.CallMade(end, body.kind, body.team, answer=body.answer, by="player", who=body.who)
+    )
 
 
 @blueprint.put("/games/<game_id>/calls/<int:call>")
@@ -125,7 +127,8 @@ def concede(game_id: str) -> Json:
 
 @blueprint.post("/games/<game_id>/undo")
 def undo(game_id: str) -> Json:
-    return _apply(game_id, read_body(schemas.Write), e.Undone())
+    body = read_body(schemas.Write)
+    return _apply(game_id, body, e.Undone(who=body.who))
 
 
 @blueprint.post("/games/<game_id>/resume")

@@ -55,7 +55,7 @@ def plugin(follower: Follower, *, is_demo: bool = False) -> Plugin:
     @blueprint.get("/question.jpg")
     def asked_about() -> Response:
         return Response(
-            follower.question_jpeg() or abort(404, "Nothing is being asked."), mimetype="image/jpeg"
+            follower.question_jpeg() or abort(404, "There is no question just now."), mimetype="image/jpeg"
         )
 
     return Plugin(

@@ -185,7 +185,7 @@ def magnified(measurement_id: str, piece: int) -> Response:
 def asked_about(measurement_id: str) -> Response:
     measurement = current_site().measurements.get(measurement_id)
     picture = question_jpeg(measurement.picture.bgr, measurement.decision, measurement.config)
-    return _jpeg(picture or abort(404, "Nothing is being asked."))
+    return _jpeg(picture or abort(404, "There is no question just now."))
 
 
 @blueprint.get("/taught/<any(coin, table, ice):game>")

@@ -124,9 +124,9 @@ def test_an_end_lists_every_score_that_it_has_held():
         (RED, 1, "camera", "Scored by the camera."),
         (RED, 1, "player", "Confirmed by a player."),
         (BLUE, 2, "player", "Corrected by a player."),
-        (RED, 1, "player", "Brought back by a player's Undo."),
-        (RED, 1, "player", "Brought back by a player's Undo. Then undone."),
-        (None, 0, "player", "Entered by hand."),
+        (RED, 1, "player", "Brought back when a player tapped Undo."),
+        (RED, 1, "player", "Brought back when a player tapped Undo. Then a player undid it."),
+        (None, 0, "player", "A player entered it by hand."),
     ]
 
 

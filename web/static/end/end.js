@@ -60,7 +60,7 @@ function summary(end) {
     ),
     end.evidence &&
       !end.has_report &&
-      h("small", {}, "This end has no report: its frames were not kept, to save space."),
+      h("small", {}, "This end has no report: its pictures were deleted to save space."),
   ];
 }
 
@@ -78,10 +78,10 @@ function changesCard({ changes }) {
 }
 
 function callsCard({ calls }) {
-  const item = ({ message, shot, by, answer }) => {
+  const item = ({ message, shot, by, who, answer }) => {
     const about = [
       shot && `Shot ${shot}`,
-      by === "camera" ? "Called by the camera" : "Called by a player",
+      by === "camera" ? "Called by the camera" : `Called by ${who || "a player"}`,
       ANSWERS[answer],
     ];
     return h("li", {}, message, h("small", {}, about.filter(Boolean).join(" · ")));

@@ -71,7 +71,7 @@ function correctPiece(id) {
         choice(icon("move"), "It lies elsewhere", () => place({ action: "move", piece: id })),
         choice(icon("close"), `Not a ${pieceWord(now.game)}`, say("remove")),
       ),
-      h("small", {}, "The camera keeps to your word until the piece next moves."),
+      h("small", {}, "The camera remembers this until the piece moves."),
     ];
   });
 }

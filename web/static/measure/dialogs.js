@@ -24,7 +24,7 @@ const colourButtons = (view, px, close) =>
 async function confirmed(view, asking) {
   const correction = await asking;
   if (correction?.edit !== "ignore") return correction;
-  const warning = `This is for a sticker, logo or stain that stays on the board. It is passed over from now on, so do not use it for a ${pieceWord(view.game)} or a mug.`;
+  const warning = `This is for a sticker, logo or stain that stays on the board. It is ignored from now on, so do not use it for a ${pieceWord(view.game)} or a mug.`;
   return (await confirm(`${IGNORE}?`, warning, "Ignore it")) && correction;
 }
 

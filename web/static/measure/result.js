@@ -10,7 +10,7 @@ const HEADLINES = {
   too_close: "Too close to call",
   needs_review: "Needs a look",
   no_house: "No house found",
-  error: "This photo will not do",
+  error: "This photo cannot be used",
 };
 const WAIVABLE = ["hand", "glare", "object", "colours_unclear", "out_of_view"];
 const DOUBTS = { doubtful: "unsure", colour_unclear: "colour unclear", line_unclear: "line unclear" };
@@ -30,8 +30,8 @@ function scoredWords(view, game) {
   return team ? [h("bdi", {}, labelOf(game, team)), colour, " won the draw"] : "No legal stone: draw again";
 }
 
-function correctionNote({ corrections, lapsed, views }) {
-  const notes = [views > 1 && `From ${views} views.`, corrections > 0 && "With your corrections."].filter(Boolean);
+function correctionNote({ corrections, lapsed, views, count }) {
+  const notes = [count, views > 1 && `From ${views} views.`, corrections > 0 && "With your corrections."].filter(Boolean);
   if (!lapsed) return notes.length > 0 && h("p", {}, notes.join(" "));
   const what = lapsed === 1 ? "One correction no longer applies" : `${lapsed} corrections no longer apply`;
   return h("p", {}, `${what}, so check the photo.`);
@@ -221,7 +221,7 @@ export function pieceList(view, { choosePiece, choosePatch }) {
       { id: "pieces" },
       rows.map((row) => h("li", {}, row)),
     ),
-    view.pieces.length > 0 && h("small", {}, `From the button to the centre${unit}. ± is a 95% interval.`),
+    view.pieces.length > 0 && h("small", {}, `From the button to the centre${unit}. ± is how far out it could be.`),
   );
 }
 

@@ -248,7 +248,7 @@ class NewGameForm {
           option(
             "world_curling_guard_zone",
             "World Curling guard zone",
-            "Not the house, only the other team's guards, five stones.",
+            "Only the other team's guards outside the house are safe, for five stones.",
           ),
         option(
           "world_curling_back_line",

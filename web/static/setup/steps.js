@@ -232,7 +232,7 @@ function finish(wizard) {
   name.oninput = () => (wizard.name = name.value);
   const show = (seen) => {
     wizard.stage.draw(wizard.draft, seen.pieces);
-    const accuracy = seen.accuracy ? note("good", seen.accuracy) : waiting(`Put two ${word}s in the house to learn how finely this mounting measures.`);
+    const accuracy = seen.accuracy ? note("good", seen.accuracy) : waiting(`Put two ${word}s in the house to see how small a gap the camera can measure.`);
     retell(list, seen.doubt ? note("bad", seen.doubt) : accuracy);
   };
   show(wizard.seen);

@@ -3,6 +3,7 @@
 import { gameAddress, scoreWords, totalsWords } from "./controls.js";
 import { dialog, drafts, h } from "./dom.js";
 import { API, currentState, hearGame, hearState, onState } from "./stream.js";
+import { who } from "./who.js";
 
 export { currentState, onLink, onState } from "./stream.js";
 
@@ -56,7 +57,7 @@ export function request(method, path, body, { once = false, timeoutMs = null } =
  * the part that it is about is as it was. It outlasts a reload.
  */
 export function change(method, path, body = {}, game = currentState().game) {
-  const write = { method, path: `/games/${game.id}${path}`, body: { ...body, if_revision: game.revision } };
+  const write = { method, path: `/games/${game.id}${path}`, body: { ...body, who: who(), if_revision: game.revision } };
   const wasShown = currentState()?.game?.id === game.id;
   return enqueue({ ...write, id: game.id, basis: basisOf(write, game), wasShown });
 }

@@ -6,6 +6,7 @@ import { $, h, icon, dialog, stored, toast, topDialog } from "./dom.js";
 import { askForPin, invite } from "./join.js";
 import "./tap-guard.js";
 import { canSpeak, isVoiceOn, setVoice } from "./voice.js";
+import { whoBox } from "./who.js";
 
 const THEMES = [
   ["auto", "Automatic"],
@@ -35,6 +36,7 @@ function menu(close) {
       document.fullscreenEnabled && item("expand", "Full screen", toggleFullScreen),
     ),
     field("Look", segments("Look", THEMES, document.documentElement.dataset.chosenTheme, chooseTheme)),
+    field("Whose screen is this?", whoBox()),
     canSpeak && tick("Call each end aloud", isVoiceOn(), setVoice),
     h(
       "details",
