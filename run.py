@@ -172,9 +172,10 @@ def install_test_programs() -> None:
 
 def prepare(environment: Environment) -> NoReturn:
     with ThreadPoolExecutor() as meanwhile:
-        meanwhile.submit(install_test_programs)
+        programs = meanwhile.submit(install_test_programs)
         environment.install("dev")
         environment.install("train")
+    programs.result()
     sys.exit()
 
 

@@ -82,6 +82,23 @@ def stacked_end(seed: int) -> Scene:
     return replace(scene, pieces=(under, *others, upper), group="clutter")
 
 
+def cropped_end(seed: int) -> Scene:
+    """Stones from overhead, where it matters, with two sides cut off close to the house and the pieces."""
+    scene, rng = (
+        random_scene(seed, game="table", view="overhead", size=(1280, 960)),
+        np.random.default_rng([seed, 302]),
+    )
+    camera, reach_mm = scene.camera, 0.62 * scene.print.house_mm
+    ring = [polar_point(reach_mm, angle) for angle in np.arange(12) * math.tau / 12]
+    pixels = scene.pixels(np.array([*ring, *((piece.x_mm, piece.y_mm) for piece in scene.pieces)]))
+    spare = np.maximum([pixels.min(axis=0) - 40, camera.size - pixels.max(axis=0) - 40], 0)
+    (du, width), (dv, height) = (
+        ((side - 0.5) * int(spare[side, axis]), camera.size[axis] - int(spare[side, axis]))
+        for axis, side in enumerate(rng.integers(2, size=2))
+    )
+    return replace(scene, camera=replace(camera, size=(width, height), off_centre_px=(du, dv), exif=False))
+
+
 def ice_end(seed: int) -> Scene:
     """As television shows one: from far above, and with players in the house but nothing else."""
     rng = np.random.default_rng([seed, 301])

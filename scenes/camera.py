@@ -13,7 +13,7 @@ FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 
 @dataclass(frozen=True)
 class Camera:
-    """Pixel (0, 0) is the top-left pixel's centre. The lens axis passes through the picture's middle."""
+    """Pixel (0, 0) is the top-left pixel's centre."""
 
     size: tuple[int, int] = (1600, 1200)  # width, height
     focal_px: float = 1400.0
@@ -24,6 +24,11 @@ class Camera:
     aim_mm: tuple[float, float] = (0.0, 0.0)
     k1: float = 0.0  # as OpenCV's: the ideal radius r is drawn at r (1 + k1 r²)
     exif: bool = False  # whether a saved file states the focal length
+    off_centre_px: tuple[float, float] = (0.0, 0.0)  # of the lens's axis, after a crop
+
+    @property
+    def principal_px(self) -> Array:
+        return np.asarray((np.array(self.size) - 1) / 2 + self.off_centre_px)
 
     @cached_property
     def camera_from_world(self) -> Array:
@@ -50,12 +55,12 @@ class Camera:
         square = ideal[..., :1] ** 2 + ideal[..., 1:] ** 2
         if self.k1 < 0:  # far outside the picture, a barrel lens would fold back
             square = np.minimum(square, -1 / (3 * self.k1))
-        return np.asarray(ideal * (1 + self.k1 * square) * self.focal_px + (np.array(self.size) - 1) / 2)
+        return np.asarray(ideal * (1 + self.k1 * square) * self.focal_px + self.principal_px)
 
     def rays(self, x_px: Array, y_px: Array) -> Array:
         """Unit directions (3, ...) through the pixels."""
-        x = (x_px - (self.size[0] - 1) / 2) / self.focal_px
-        y = (y_px - (self.size[1] - 1) / 2) / self.focal_px
+        u, v = self.principal_px.tolist()
+        x, y = (x_px - u) / self.focal_px, (y_px - v) / self.focal_px
         if self.k1:
             bend, scale = self.k1 * (x * x + y * y), np.ones(())
             for _ in range(2 if abs(self.k1) < 0.04 else 4):  # Newton's method on s (1 + bend s²) = 1

@@ -14,7 +14,7 @@ from calibration.arrays import Floats, Mask
 from calibration.board import Board
 from calibration.numerics import depth_in, length
 from scenes import Scene, jpeg, labels
-from scenes.any_ends import any_end, ice_end, stacked_end, weight_of
+from scenes.any_ends import any_end, cropped_end, ice_end, stacked_end, weight_of
 from scenes.random_scenes import random_scene
 from scorer.config import TableConfig
 from scorer.config_parsing import parse_table_config
@@ -34,7 +34,7 @@ from training.batches import MIN_VISIBLE
 from training.cache import load_one
 from training.examples import true_discs
 
-SEEDS, VALIDATION_SEEDS = range(200_000, 205_400), range(210_000, 210_600)
+SEEDS, VALIDATION_SEEDS = range(200_000, 205_700), range(210_000, 210_600)
 STACKED, STACKED_WEIGHT = range(204_700, 204_900), 0.02  # we expect one end of coins in three hundred
 # Too few of these come by chance. Without empty boards, any mark would be likelier for being alone.
 STAGED: dict[range, Callable[[int], Scene]] = {
@@ -42,6 +42,7 @@ STAGED: dict[range, Callable[[int], Scene]] = {
     STACKED: stacked_end,
     range(204_900, 205_100): partial(random_scene, bulged=True, size=(1024, 768)),
     range(205_100, 205_400): ice_end,
+    range(205_400, 205_700): cropped_end,
 }
 BOTH_GAMES = 3  # one in so many is also read as the other game
 SAME_PIECE = 1.0  # of its radius, from a true piece to the candidate that stands for it

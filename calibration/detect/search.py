@@ -14,6 +14,7 @@ from calibration.numerics import circle_points
 SURE = 0.99  # that circles are a house; a picture offers many circles, and most that fall short are none
 RIVAL_SIZE = 0.4  # of a house's radius; a smaller circle is a piece, a logo or a house far away
 RIVAL_IN_VIEW = 0.75  # of its outer ring; a house that the picture cuts more is not the one meant
+RIVAL_TURNS_RAD = math.pi  # of all its arcs together; a corner area has half as much
 _AROUND = circle_points(48)
 
 
@@ -23,7 +24,8 @@ def search(bgr: Image, arcs: Arcs) -> list[House]:
     arc_radii = arcs.lengths / arcs.turns
     settled = np.zeros(len(arc_radii), bool)
     for circles, members in group_arcs(arcs, settled):
-        house = read_house(bgr, circles)
+        is_worth_reading = not houses or arcs.turns @ members > RIVAL_TURNS_RAD
+        house = read_house(bgr, circles) if is_worth_reading else None
         if house and house.probability > SURE and len(house.radii) > 1:  # one ring fixes no centre
             houses.append(house)
             inside = circles.polar(arcs.points[:, 0])[0] < 1.05 * house.radius

@@ -29,6 +29,11 @@ DISTORTION_SD = 0.02  # the share by which the picture's corners move
 STRETCH_SD = 0.001  # a printer feeds paper about this truly
 
 
+def is_whole(size_px: tuple[int, int]) -> bool:
+    """As against cropped, to judge by its shape."""
+    return any(abs(max(size_px) / min(size_px) / sensor - 1) < 0.01 for sensor in SENSOR_SHAPES)
+
+
 @dataclass(frozen=True, eq=False)
 class IntrinsicsPrior:
     """The size of the picture, and means and standard deviations for the last five parameters."""
@@ -42,8 +47,7 @@ class IntrinsicsPrior:
         """From a calibration if it suits this picture, or else from a stated focal length, or nothing."""
         if lens := lens.resized(size_px) if lens else None:
             return IntrinsicsPrior(size_px, _lens_params(lens), np.array(CALIBRATED_SDS))
-        unit_px, shape = float(np.hypot(*size_px)) / 2, max(size_px) / min(size_px)
-        whole = any(abs(shape / sensor - 1) < 0.01 for sensor in SENSOR_SHAPES)
+        unit_px, whole = float(np.hypot(*size_px)) / 2, is_whole(size_px)
         principal_sd = PRINCIPAL_SD if whole else CROPPED_PRINCIPAL_SD
         focal, focal_sd = DEFAULT_FOCAL, DEFAULT_FOCAL_SD if whole else 1.3 * DEFAULT_FOCAL_SD
         if focal_px and 0.3 < focal_px / unit_px < 30:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from calibration.fit.priors import is_whole
 from scorer.config import TableConfig
+from scorer.pieces.silhouette import is_flat
 from scorer.position import Position
 from scorer.rules.end import EndScore
 from scorer.scoring.decision import Margin
@@ -34,8 +36,10 @@ def scored(score: EndScore, position: Position, margins: Iterable[Margin]) -> st
     lines = (one for one in margins if one.against not in ("piece", "house"))
     if line := next((one for one in lines if one.gap < 2 * position.shape.radius), None):
         call += f", if shotrock has {MARKS[line.against]} in the right place"
-    warp = _warp(position)
-    return f"{call}, though {warp} and the distances are rough." if warp else f"{call}."
+    # A crop hides where the camera is, and so which way a stone's top is displaced.
+    is_cropped = not (is_flat(position.shape) or is_whole(position.board.camera.lens.size_px))
+    why = _warp(position) or (is_cropped and "the photo is cropped")
+    return f"{call}, though {why} and the distances are rough." if why else f"{call}."
 
 
 def too_close(margin: Margin, position: Position, config: TableConfig) -> tuple[str, str]:

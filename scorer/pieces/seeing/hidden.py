@@ -38,6 +38,7 @@ BURNT_LEVEL, BURNT_SHARE, BURNT = 245, 0.6, 0.02
 # of pieces that the network expects by only so much.
 MAX_DISCOUNT = 0.3
 STACK_REACH = 1.3  # piece radii from a known piece, within which one under it has a model of its own
+FAR = 2.0  # house radii
 MIN_HAND = 2.5  # pieces' areas: a few fingers
 
 
@@ -85,7 +86,11 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
         cells = np.nonzero(cv2.fillPoly(np.zeros(mask.shape, np.uint8), [contour], (1,)) * mask)
         hidden, areas = log_odds[cells], maps.labels[cells].sum(axis=0) / (np.pi * radius_px**2)
         expected = np.log(expit(hidden).sum() / (np.pi * (CORE * radius_px) ** 2))
+        label = max((one for one in KINDS if one != Label.HAND or areas[one] > MIN_HAND), key=areas.item)
+        places = (hidden > hidden.max() - FAINTER) | (room[cells] > 0.5) | (label == Label.HAND)
+        distances = length(silhouette.lift_from_plane(camera, points[cells][places], shape.height / 2))
         features = {
+            "distance": min(distances.min(), FAR),  # pieces gather at the button
             "expected": expected,
             "likely": max(expected, LIKELY) - LIKELY,  # so that each tail has a slope of its own
             "faint": min(expected, FAINT) - FAINT,
@@ -96,9 +101,6 @@ def find_patches(seen: Segmentation, camera: Camera, known: Solids, config: Tabl
             "slant": silhouette.slant(camera, shape),
             "ice": config.rules.name == "ice",
         }
-        label = max((one for one in KINDS if one != Label.HAND or areas[one] > MIN_HAND), key=areas.item)
-        places = (hidden > hidden.max() - FAINTER) | (room[cells] > 0.5) | (label == Label.HAND)
-        distances = length(silhouette.lift_from_plane(camera, points[cells][places], shape.height / 2))
         corners = cv2.approxPolyDP(contour, 0.7, closed=True).reshape(-1, 2)
         outline = tuple(map(tuple, view.to_board((corners + 0.5) * STRIDE_PX - 0.5).tolist()))
         obstruction = Obstruction(

@@ -1,3 +1,4 @@
+// @ts-check
 // Who an end's history names for what is done on this screen.
 
 import { h, stored } from "./dom.js";
