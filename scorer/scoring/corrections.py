@@ -7,13 +7,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+import numpy as np
+
 from calibration.arrays import Point
+from calibration.numerics import length
+from scorer.pieces.silhouette import project_to_plane
 from scorer.position import Piece, Position
 from scorer.rules.allowed import Invalid, NotFound
 from scorer.rules.ruleset import Colour
 
 BY_PLAYER = "by_player"
 TAP_SD = 0.35  # piece radii: a finger's own error
+PIECE_SIZED = 1.5  # piece radii: a patch within this of a piece's centre is that piece's side and blur
 
 Action = Literal[
     "add", "remove", "recolour", "move", "closer", "in_play", "out_of_play", "in_house", "out_of_house"
@@ -80,7 +85,19 @@ def tapped(position: Position, correction: Correction) -> Piece:
     return Piece(colour, correction.at, TAP_SD * position.shape.radius)
 
 
+def explaining(position: Position, at: Point, radius: float) -> Position:
+    """Without the patches that are no more than a piece at this place."""
+    middle = project_to_plane(position.board.camera, np.array(at), position.shape.height / 2)
+    others = [
+        patch
+        for patch in position.obstructions
+        if not patch.outline or length(np.array(patch.outline) - middle).max() > PIECE_SIZED * radius
+    ]
+    return replace(position, obstructions=tuple(others))
+
+
 def add(position: Position, piece: Piece) -> Position:
+    position = explaining(position, piece.at, position.radius_of(piece))
     return _with_team(replace(position, pieces=(*position.pieces, _vouched(piece))), piece.colour)
 
 

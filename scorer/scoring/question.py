@@ -11,10 +11,8 @@ from scorer.config import TableConfig
 from scorer.pieces.silhouette import Solids, lift_from_plane
 from scorer.position import Position
 from scorer.rules.ruleset import Colour
-from scorer.scoring.corrections import Correction
+from scorer.scoring.corrections import PIECE_SIZED, Correction
 from scorer.scoring.decision import Decision, Margin
-
-PIECE_SIZED = 1.5  # piece radii: a patch within this of a piece's centre is that piece's side and blur
 
 
 @dataclass(frozen=True)

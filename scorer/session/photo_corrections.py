@@ -17,13 +17,11 @@ from calibration.taught import IgnoredSpot, TeamSample
 from scorer.config import TableConfig
 from scorer.images.picture import Picture
 from scorer.pieces import colours
-from scorer.pieces.silhouette import project_to_plane
 from scorer.pieces.teaching import spot_at, team_sample
 from scorer.position import Obstruction, Piece, Position
 from scorer.rules.allowed import Invalid, NotFound
 from scorer.rules.ruleset import Colour
 from scorer.scoring import corrections
-from scorer.scoring.question import PIECE_SIZED
 from scorer.session.history import deed
 from scorer.session.tapping import tapped_piece
 
@@ -252,8 +250,7 @@ class PhotoPosition:
         self._check_team(mark)
         if (index := self._find(mark.px)) is not None:
             return corrections.recolour(self.position, index, mark.colour)
-        piece = self._tapped(mark.colour, mark.px)
-        return _explaining(corrections.add(self.position, piece), piece.at, self.position.radius_of(piece))
+        return corrections.add(self.position, self._tapped(mark.colour, mark.px))
 
     def _without(self, removed: Remove) -> Position:
         """What was taken for a piece in one reading may be a patch in the next, or nothing."""
@@ -264,15 +261,4 @@ class PhotoPosition:
         if (index := self._find(removed.px)) is not None:
             return corrections.remove(position, index)
         x, y = position.board.camera.to_board(removed.px, position.shape.rim_height).tolist()
-        return _explaining(position, (x, y), position.shape.radius)
-
-
-def _explaining(position: Position, at: Point, radius: float) -> Position:
-    """Without the patches that are no more than a piece at this place."""
-    middle = project_to_plane(position.board.camera, np.array(at), position.shape.height / 2)
-    others = [
-        patch
-        for patch in position.obstructions
-        if not patch.outline or length(np.array(patch.outline) - middle).max() > PIECE_SIZED * radius
-    ]
-    return replace(position, obstructions=tuple(others))
+        return corrections.explaining(position, (x, y), position.shape.radius)

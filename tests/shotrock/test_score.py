@@ -85,8 +85,9 @@ def test_a_person_gets_the_call_and_then_the_pieces():
     assert first == "Red scores 2."
     assert [row[1] for row in rows] == ["red", "red", "blue", "blue"]
     assert [row[-1] == "counts" for row in rows] == [True, True, False, False]
-    assert rest[-2].startswith("Red wins its second point by a third of a coin.")
-    assert rest[-1].startswith("The gap is 7.")
+    assert rest[-3].startswith("Red wins its second point by a third of a coin.")
+    assert rest[-2].startswith("The gap is 7.")
+    assert rest[-1] == "Found 2 blue and 2 red coins. Check that you count the same."
 
 
 def test_a_huge_photo_is_reported_in_its_own_pixels(scene):

@@ -71,15 +71,14 @@ def _answered(scene, position, doubt, question):
             return corrections.remove(position, doubt.piece)
         position = corrections.recolour(position, doubt.piece, piece.colour)
         true = [one for one in true if one[1] is not piece]
+    others = (one for n, one in enumerate(position.obstructions) if n != doubt.obstruction)
+    position = replace(position, obstructions=tuple(others))
     for (x, y, radius), piece in true:
         is_listed = any(math.dist((x, y), at) < 0.25 * radius for at in shown)
         if not is_listed and depth_in(question.outline.tolist(), (x, y)) > -radius:
             at = camera.to_board(scene.pixel(piece.x_mm, piece.y_mm)).tolist()
             position = corrections.add(position, Seen(piece.colour, tuple(at), 0.001))
-    return replace(
-        position,
-        obstructions=tuple(one for n, one in enumerate(position.obstructions) if n != doubt.obstruction),
-    )
+    return position
 
 
 def settled(scene, *, bare=False, questions=2):

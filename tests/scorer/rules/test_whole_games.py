@@ -134,7 +134,7 @@ def test_the_world_curling_back_line_reaches_the_rules_of_one_end():
         (e.CallMade(1, e.REMOVED, RED), Invalid, "call a foul"),
         (e.CallAnswered(7, "done"), NotFound, "no call 7"),
         (e.ShotsCorrected(1, 9), Invalid, "0 to 8"),
-        (e.Renamed(("a\x00", "")), Invalid, "control"),
+        (e.Renamed(("a\x00", "")), Invalid, "invisible"),
     ],
 )
 def test_what_cannot_happen_is_refused_with_the_reason(step, refusal, words):

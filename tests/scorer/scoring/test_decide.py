@@ -238,6 +238,20 @@ def test_a_close_up_is_scored_when_every_piece_is_in_view():
     assert score_position(pair, replace(STONES, pieces=1)).status == "scored"
 
 
+@pytest.mark.parametrize(("y_mm", "is_said"), [(60, False), (95, True), (110, True)])
+def test_a_call_that_hangs_on_a_line_says_so(y_mm, is_said):
+    call = score_position(position(piece("red", 0, 20), piece("red", 0, y_mm)), STONES)
+    assert call.status == "scored"
+    assert ("if shotrock has the back line in the right place" in call.message) == is_said
+
+
+def test_stones_in_a_cropped_photo_are_called_with_a_caution_and_coins_are_not():
+    coins = position(piece("red", 30), piece("blue", -50))  # the picture is square
+    stones = replace(coins, shape=Shape(0.13, 0.14))
+    assert score_position(coins, STONES).message == "Red scores 1."
+    assert "the photo is cropped" in score_position(stones, STONES).message
+
+
 def test_a_warped_board_widens_the_interval_and_says_so():
     pieces = piece("red", 30), piece("blue", -31)
     call = score_position(position(*pieces, board={"warp_sd": 0.012, "flags": ("not_flat",)}), STONES)
