@@ -3,7 +3,7 @@
 import statistics
 from collections import deque
 
-from scorer.live.observer import FRAME_INTERVAL_S
+from scorer.live.watch import FRAME_INTERVAL_S
 
 MAX_SHARE = 0.7  # of one core
 FRAMES = 30  # whose median is taken, so that a search for the board does not count

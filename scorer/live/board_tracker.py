@@ -17,9 +17,9 @@ from scorer.images.picture import Picture
 from scorer.live.stabiliser import Stabiliser, SteadyFrame
 
 MAX_DRIFT_PX = 0.015  # of a steady frame: about 0.04 mm
-# So far, a fit may be moved with the print. That misses a new fit by up to this many house radii.
-MAX_MOVE_PX, MOVED_SD = 1.0, 0.001
 MAX_BLUR_CHANGE = 0.03  # of the sharpness
+MAX_MOVE_PX, MAX_MOVED_BLUR_CHANGE = 1.0, 0.08  # the same, for a fit that is only moved with the print
+MOVED_SD = 0.001  # house radii, by which that may miss a new fit
 MAX_LIGHT_CHANGE = 0.08  # in any channel; the fit holds the print's colours too
 MIN_PRINT_CORRELATION = 0.4  # of two pictures of one board, turned to match
 
@@ -39,32 +39,41 @@ class FittedBoard:
     def moved(self, picture: Picture, frame: SteadyFrame) -> Board | None:
         """The board in a later picture, with no new fit; None if it needs one."""
         drift_px = self.stabiliser.exact_drift_px(picture.bgr, frame.alignment.drift_px)
-        if (
-            not self._lies_within(MAX_MOVE_PX, picture, drift_px)
-            or self.light_change(frame) > MAX_LIGHT_CHANGE
-        ):
+        if not self._suits(picture, frame, drift_px, MAX_MOVE_PX, MAX_MOVED_BLUR_CHANGE):
             return None
         movement = self.stabiliser.movement(picture.bgr.shape[1], self.drift_px, drift_px)
         return replace(
             moved_in_picture(self.board, movement), warp_sd=math.hypot(self.board.warp_sd, MOVED_SD)
         )
 
-    def _lies_within(self, reach_px: float, picture: Picture, drift_px: Floats) -> bool:
-        return picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < reach_px
-
     def updated(self, picture: Picture, frame: SteadyFrame) -> Self | None:
         """The fit for a later picture in which the print has been followed."""
         drift_px = self.stabiliser.exact_drift_px(picture.bgr, frame.alignment.drift_px)
-        in_place = self._lies_within(MAX_DRIFT_PX, picture, drift_px)
-        as_sharp = math.isclose(
-            frame.alignment.sharpness, self.frame.alignment.sharpness, rel_tol=MAX_BLUR_CHANGE
-        )
-        if in_place and as_sharp and self.light_change(frame) < MAX_LIGHT_CHANGE:
+        if self._suits(picture, frame, drift_px, MAX_DRIFT_PX, MAX_BLUR_CHANGE):
             return self
         if board := refit_board(picture.bgr, self.board):
             board = rotate_frame(board, self.stabiliser.turn_of(board, drift_px), self.board)
             return type(self)(board, picture, frame, drift_px, self.stabiliser)
-        return self if in_place or "from_taps" in self.board.flags else None
+        return (
+            self
+            if self._lies_within(MAX_DRIFT_PX, picture, drift_px) or "from_taps" in self.board.flags
+            else None
+        )
+
+    def _suits(
+        self, picture: Picture, frame: SteadyFrame, drift_px: Floats, reach_px: float, blur_change: float
+    ) -> bool:
+        as_sharp = math.isclose(
+            frame.alignment.sharpness, self.frame.alignment.sharpness, rel_tol=blur_change
+        )
+        return (
+            self._lies_within(reach_px, picture, drift_px)
+            and as_sharp
+            and self.light_change(frame) < MAX_LIGHT_CHANGE
+        )
+
+    def _lies_within(self, reach_px: float, picture: Picture, drift_px: Floats) -> bool:
+        return picture.bgr.shape == self.picture.bgr.shape and math.dist(drift_px, self.drift_px) < reach_px
 
     def found_again(self, picture: Picture, find: Callable[[Picture], Board | None]) -> Board | None:
         """The board after a knock, in the frame and with the lines that it had; or any other board."""

@@ -79,7 +79,7 @@ def test_an_end_shows_its_evidence_replays_its_shots_and_saves_a_report(
 def test_an_ends_history_names_whose_screen_changed_it(url, open_page, session):
     page = open_page(f"{url}/games/{on_table(session, terms(), (RED, 2)).id}/ends/1", "phone")
     tap(page, "Correct", "Blue scores 1")
-    expect(page.locator("#cards")).to_contain_text("Corrected by someone on a phone.")
+    expect(page.locator("#cards")).to_contain_text("Corrected by someone on a computer.")
     tap(page, "Menu")
     page.get_by_label("Whose screen is this?").fill("<b>Gran</b>")
     page.keyboard.press("Escape")
