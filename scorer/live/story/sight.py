@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Literal
 
@@ -80,11 +80,12 @@ class Sight:
         return 0 if self.after_pause else max(tracks.shot_count, bool(tracks.launches or has_settled))
 
     def may_spin_at(self, at: Point) -> bool:
-        """Whether the last coin's spin leads to this open place, at which no piece is to be seen."""
-        is_clear = all(math.dist(at, mark.at) > self.sheet.radius for mark in self.marks)
+        """Whether the last coin's spin leads to this open place, and to no piece."""
         last = max(self.tracks.launches, key=lambda track: track.times_s[-1], default=None)
-        is_spun = not self.sheet.rules.on_sheet and last is not None and self.tracks.to(at) is last
-        return is_spun and is_clear and self.sheet.is_open(at)
+        if last is None or self.sheet.rules.on_sheet or not self.sheet.is_open(at):
+            return False
+        leads_to = partial(self.tracks.leads_to, last)
+        return leads_to(at) and not any(leads_to(mark.at) for mark in self.marks)
 
     @by_place
     def was_reached(self, at: Point) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import scenes
+from benchmarks.live_ends import followed, judged
 from scorer.config_parsing import parse_table_config
 from scorer.images.picture import Picture
 from scorer.live.controller import Follower
@@ -164,6 +165,11 @@ def test_a_coin_that_spins_on_the_spot_is_a_shot_only_once_it_has_fallen():
         assert session.snapshot.game.revision == 1
         table.show([film.frame(replace(stage, pieces=(coin,)))], 1)
         assert [shot.team for shot in session.snapshot.game.play.shots] == ["red"]
+
+
+def test_a_last_coin_that_stops_among_others_is_not_taken_to_spin_on():
+    end, config = generated(560336)
+    assert judged(end, followed(end, config))[0] == "right"
 
 
 def test_fingers_that_drum_on_the_sheet_play_no_stones(table):
