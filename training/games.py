@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,10 @@ from scorer.config import TableConfig
 from scorer.config_parsing import parse_table_config
 from scorer.live.houses import Houses
 from scorer.live.observation import Observation
-from scorer.live.story import beam, costs
+from scorer.live.story import costs
 from scorer.live.story.costs import COSTS
-from scorer.live.story.sight import Mark, linked
-from scorer.live.story.story import Story, Terms
+from scorer.live.story.state import GameInfo, State, continued
+from scorer.live.story.story import Terms
 from scorer.pieces.locate import locate_board
 from scorer.rules.end import EndScore
 
@@ -59,16 +60,10 @@ def observed(seed: int) -> list[Observed]:
 
 def _rivals(end: Observed) -> tuple[Floats, Mask]:
     """How often each story that is left at the last rest takes each turn, and which of them are true."""
-    stories: beam.Stories = (Story(),)
-    marks: tuple[Mark, ...] = ()
-    next_id, reach = 1, 1.0
-    for number, observation in enumerate(end.observations, start=1):
-        sight = observation.sight(end.config)
-        lying, others = linked(marks, sight, next_id)
-        marks, next_id, reach = lying + others, next_id + len(lying), sight.sheet.reach
-        stories = beam.advanced(stories, replace(sight, marks=lying, rest=number), Terms(PIECES))
-    counts, is_true = [], []
-    for story in stories:
+    sights = [observation.sight(end.config) for observation in end.observations]
+    state = reduce(continued, sights, State(GameInfo(end=1), Terms(PIECES)))
+    counts, is_true, reach = [], [], sights[-1].sheet.reach if sights else 1.0
+    for story in state.stories:
         times: Counter[str] = Counter()
         for _, name, count in story.turns:
             times[name] += count  # type: ignore[assignment]

@@ -125,20 +125,26 @@ class State:
         return replace(self, stories=(story.accepted(sight),))
 
 
-def see(state: State, sight: Sight) -> tuple[State, Ending | None]:
-    """With the end that this rest shows to be over, if any."""
+def continued(state: State, sight: Sight) -> State:
+    """Every story, taken on through one more rest."""
     lying, others = linked(state.marks, sight, state.next_id)
     sight = replace(sight, marks=lying, rest=state.rests + 1)
     next_id = max(state.next_id, *(mark.id + 1 for mark in lying), 1)
     state = replace(state, marks=lying + others, next_id=next_id, rests=sight.rest, sight=sight)
     if state.phase == "practice":
-        return state.practised(), None
+        return state.practised()
     stories = beam.advanced(state.stories, sight, state.terms)
     is_live = bool(stories[0].shots) and stories[0].shots[0].is_live
     state = replace(state, stories=stories, terms=replace(state.terms, owed=None) if is_live else state.terms)
     if state.reopened == "between_ends" and stories[0].shots:
         state = replace(state, reopened=None)
-    return concluded(state)
+    return state
+
+
+def see(state: State, sight: Sight) -> tuple[State, Ending | None]:
+    """With the end that this rest shows to be over, if any."""
+    after = continued(state, sight)
+    return (after, None) if state.phase == "practice" else concluded(after)
 
 
 def concluded(state: State, *, is_forced: bool = False) -> tuple[State, Ending | None]:

@@ -106,6 +106,55 @@ def test_a_last_shot_and_a_clearing_that_both_go_unseen_are_asked_about_after_a_
     assert play.ends == [("red", 2, "no_clear_view")]
 
 
+def spinning_last_coin(play, at):
+    """It is tracked to a place, and no reading shows it there."""
+    shot = play.shoot("red", (20, -12))
+    play.shoot("blue", (-52, 20))
+    play.shoot("red", (-8, 48))
+    last = play.shoot("blue", at, rest=False)
+    play.pieces.remove(last)
+    play.rest()
+    return shot, last
+
+
+def test_a_last_coin_that_is_never_seen_at_rest_is_asked_about_however_far_out_it_seemed(tabletop):
+    play = tabletop("coin")
+    spinning_last_coin(play, (60, 90))
+    play.clear()
+    play.rest(3)
+    assert [state != "final" for _, _, state in play.ends] == [True]
+
+
+def test_a_last_coin_that_turns_up_late_is_what_moved_the_others(tabletop):
+    play = tabletop("coin")
+    shot, last = spinning_last_coin(play, (30, 20))
+    play.at_s += 15
+    shot.at = (0, -80)
+    play.pieces.append(last)
+    play.rest()
+    play.clear()
+    play.rest(3)
+    assert play.ends == [("blue", 1, "final")]
+
+
+def test_shots_after_two_phantom_ones_are_not_taken_for_a_clearing_and_a_new_end(tabletop):
+    play = tabletop("coin", pieces=4)
+    play_six_of_eight(play)
+    for team in play.teams:
+        play.glide(play.launch(team), (0, 100), (60, 260), seconds=2)
+        play.rest()
+    struck = play.pieces[0]
+    play.shoot("red", (0, 90), rest=False)
+    play.shoot("blue", (5, 2), hits=(struck, (90, -30)), rest=False)
+    play.away(6)
+    play.rest()
+    play.rest(3)
+    assert play.ends == []
+    play.clear()
+    play.rest(3)
+    assert [state for _, _, state in play.ends] == ["moved_by_hand"]
+
+
 @pytest.mark.parametrize("lost", [0, -1])
 def test_a_piece_that_one_reading_misses_is_found_at_the_next(tabletop, lost):
     play = tabletop("coin", pieces=1)
