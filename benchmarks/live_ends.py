@@ -63,7 +63,7 @@ def tried(seed: int) -> tuple[str, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.live_ends", description=__doc__)
-    parser.add_argument("--seeds", type=seed_range, default="550300:550600", help="FROM:TO")
+    parser.add_argument("--seeds", type=seed_range, default="590000:590300", help="FROM:TO")
     parser.add_argument("--jobs", type=int, default=2, help="processes")
     options = parser.parse_args()
     words, false = zip(*each(tried, options.seeds, options.jobs), strict=True)
