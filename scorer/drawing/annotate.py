@@ -115,8 +115,10 @@ def _draw_key(canvas: Canvas, left: float, decision: Decision, config: TableConf
     middle = HEIGHT - 34
     if decision.pieces:
         unit = "" if config.house_mm else " in % of the house radius"
-        canvas.text((left, middle), f"From the button{unit}; ± is how far out it could be", 16, MUTED)
-        middle -= 27
+        words = f"From the button{unit}; ± is how far out it could be"
+        for line in reversed(wrapped(words, 16, PANEL - 2 * INSET)):
+            canvas.text((left, middle), line, 16, MUTED)
+            middle -= 27
     stops = (
         {patch.stops_score for patch in patches(decision.position, decision)} if decision.position else set()
     )

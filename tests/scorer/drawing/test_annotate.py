@@ -133,6 +133,13 @@ def test_any_position_can_be_drawn(places, more):
     assert (panel.min(axis=2) > 200).any()
 
 
+@pytest.mark.parametrize("house_mm", [None, 200])
+def test_no_words_run_off_the_panel(house_mm):
+    decision, _ = decided(CROWD, obstructions=(Obstruction("hand", 0, ((0, 0), (90, 0), (0, 90))),))
+    _, panel = annotated(decision, parse_table_config(game="table", teams="red,blue", house_mm=house_mm))
+    assert np.ptp(panel[200:, -16:], axis=(0, 1)).max() < 20
+
+
 @pytest.mark.parametrize("size", [(1, 1), (10, 32_000)])
 def test_so_can_a_picture_of_any_shape(size):
     picture, _ = annotated(Decision("no_house", "no_house", "No house."), parse_table_config(), size)
