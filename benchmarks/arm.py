@@ -69,9 +69,10 @@ def answers(program: Sequence[str], job: str) -> list[Any]:
 
 
 def call_of(answer: dict[str, Any]) -> object:
-    """Without the measurements, which may differ in their last digits."""
+    """Without what the last digits of a measurement decide: its figure, and which way a dead heat leans."""
     if "ends" in answer:
-        return answer["ends"], answer["calls"], [shot["team"] for shot in answer["shots"]]
+        ends = [end | {"team": None} if end.get("reason") == "too_close" else end for end in answer["ends"]]
+        return ends, answer["calls"], [shot["team"] for shot in answer["shots"]]
     pieces = [(piece["colour"], piece["in_play"], piece["counts"]) for piece in answer["pieces"]]
     return answer["status"], answer["game"], answer["score"], pieces
 
