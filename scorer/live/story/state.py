@@ -143,8 +143,7 @@ def continued(state: State, sight: Sight) -> State:
 
 def see(state: State, sight: Sight) -> tuple[State, Ending | None]:
     """With the end that this rest shows to be over, if any."""
-    after = continued(state, sight)
-    return (after, None) if state.phase == "practice" else concluded(after)
+    return concluded(continued(state, sight))
 
 
 def concluded(state: State, *, is_forced: bool = False) -> tuple[State, Ending | None]:
